@@ -1,0 +1,36 @@
+# Each folder describes itself in its local.mk.
+
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wundef
+if WERROR
+WARNINGS += -Werror
+endif
+
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE
+# Results are the same bytes everywhere only if no compiler fuses a multiply with an add.
+AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+AM_CXXFLAGS = -std=c++17 -pthread $(WARNINGS)
+AM_LDFLAGS = -Wl,--as-needed
+
+bin_PROGRAMS =
+check_PROGRAMS =
+noinst_LIBRARIES =
+EXTRA_DIST =
+CLEANFILES =
+
+# What to link, from the bottom layer up.
+FORMAT_LIBS = libworkunits.a libdsp.a libbase.a $(ZLIB_LIBS) -lm
+SEARCH_LIBS = libclient.a $(FORMAT_LIBS)
+CPU_SCREEN_LIBS = libcpu.a $(FFTW_LIBS)
+CUDA_SCREEN_LIBS = libgpu.a $(CUDA_LIBS)
+
+include base/local.mk
+include dsp/local.mk
+include workunits/local.mk
+include workunits/recordings/local.mk
+include client/local.mk
+include client/cpu/local.mk
+include gpu/local.mk
+include validator/local.mk
+include boinc/local.mk
+include cli/local.mk
+include tests/local.mk

@@ -1,0 +1,7 @@
+#pragma once
+
+// Seconds since some fixed moment, never going back.
+double wall_seconds(void);
+
+// Processor seconds that all threads of this process have used.
+double cpu_seconds(void);

@@ -1,0 +1,26 @@
+// Errors travel up as values. A function that can fail returns false (or NULL) and fills an Error.
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum {
+    ERROR_INPUT,  // the bytes or the settings are at fault: trying again cannot help
+    ERROR_SYSTEM, // a file, the disk or memory let us down: it may pass
+    ERROR_DEVICE, // a GPU is absent, full or lost, or a screen's numbers are wrong
+} ErrorKind;
+
+typedef struct {
+    ErrorKind kind;
+    char message[512]; // one line, free of control codes
+} Error;
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+void error_set(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
+
+// Puts "context: " in front of the message.
+void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
+
+// For `return FAIL(...)`. They are macros so that analysers see the false.
+#define FAIL(error, kind, ...) (error_set(error, kind, __VA_ARGS__), false)
+#define FAIL_IN(error, ...) (error_prefix(error, __VA_ARGS__), false)

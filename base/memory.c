@@ -1,0 +1,32 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64 };
+
+static void *checked(void *memory, size_t count, size_t item_size, Error *error) {
+    double mebibytes = (double)count * (double)item_size / (1 << 20);
+    if (!memory) error_set(error, ERROR_SYSTEM, "out of memory (%.0f MiB more were needed)", mebibytes);
+    return memory;
+}
+
+void *allocate(size_t count, size_t item_size, Error *error) {
+    return checked(calloc(count ? count : 1, item_size), count, item_size, error);
+}
+
+void *allocate_aligned(size_t count, size_t item_size, Error *error) {
+    if (count > (SIZE_MAX - CACHE_LINE) / item_size) return checked(NULL, count, item_size, error);
+    size_t bytes = (count * item_size / CACHE_LINE + 1) * CACHE_LINE;
+    void *memory = checked(aligned_alloc(CACHE_LINE, bytes), count, item_size, error);
+    return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+void *reserve(void *items, size_t *capacity, size_t needed, size_t item_size, Error *error) {
+    if (items && needed <= *capacity) return items;
+    size_t grown = needed + needed / 2 + 8;
+    void *moved = checked(reallocarray(items, grown, item_size), grown, item_size, error);
+    if (moved) *capacity = grown;
+    return moved;
+}

@@ -1,0 +1,3 @@
+noinst_LIBRARIES += libclient.a
+libclient_a_SOURCES =
+libclient_a_SOURCES += client/plan.h

@@ -1,0 +1,77 @@
+// A screen does nearly all the arithmetic and decides nothing. For a stripe of pairs it sends, in any order,
+// every place that may be reported or may beat a bar. It may prune and round as its slack allows.
+#pragma once
+
+#include "client/candidate.h"
+#include "client/scene.h"
+#include "client/work.h"
+
+// Lets the owner of a search pause or stop it.
+typedef struct {
+    // Called often, from any thread. Blocks while the search is suspended; false means stop. May be NULL.
+    bool (*proceed)(void *context);
+    void *context;
+} Leash;
+
+static inline bool leash_proceed(Leash leash) {
+    return !leash.proceed || leash.proceed(leash.context);
+}
+
+// The ranks to beat for a best. Within a stripe a screen may raise the first three to the value - slack
+// of a candidate that it sends. It leaves the Gaussian bar alone, since that best depends on order.
+typedef struct {
+    float spike, autocorrelation, pulse;
+    float gaussian; // infinite once one has been reported
+    bool gate_open; // then send every bin that may pass gauss_power_thresh: one of them closes the gate
+} Bars;
+
+// One power that the judge computes too, as a spot check.
+typedef struct {
+    uint32_t pair, spectrum, bin;
+} Probe;
+
+typedef struct {
+    uint32_t first_pair, pair_count;
+    Bars bars;
+    Probe probe;
+    bool careful; // use no arithmetic below single precision
+} Stripe;
+
+enum { MAX_STRIPE_PAIRS = 1 << 14, MAX_STRIPES_IN_FLIGHT = 4 };
+
+typedef enum {
+    STRIPE_SCREENED,
+    STRIPE_CROWDED,   // too many candidates: split it. Never said of a single pair.
+    STRIPE_IMPRECISE, // the samples defeat low precision: send it again as careful
+    STRIPE_ABANDONED, // the leash said stop
+} StripeStatus;
+
+// Powers are in units of the expected mean, length * sample_power.
+typedef struct {
+    StripeStatus status;
+    Candidates candidates; // emptied by the caller
+    float mean_power[MAX_STRIPE_PAIRS]; // of each pair's spectra, so 1 if all is well
+    float probed_power;
+} Harvest;
+
+typedef struct Screen Screen;
+
+// A back end's own struct begins with this one. One thread calls the functions.
+struct Screen {
+    char name[128];        // for people: "CUDA device 0 (NVIDIA ...)"
+    int depth;             // how many stripes it takes before one must be collected
+    double stripe_seconds; // how long a stripe should take
+    ByStage costs;         // rough seconds an operation, for progress
+    bool profiling;        // set before `load` to have `seconds` added to
+    ByStage seconds;
+
+    // Takes on a scene, which outlives the next `unload`. Scenes with no power are never loaded.
+    bool (*load)(Screen *screen, const Scene *scene, Leash leash, Error *error);
+    // Starts a stripe and returns at once.
+    bool (*submit)(Screen *screen, const Stripe *stripe, Error *error);
+    // Sleeps until the oldest stripe is done.
+    bool (*collect)(Screen *screen, Harvest *harvest, Error *error);
+    // Drops the stripes in flight and lets go of the scene. Safe after any failure.
+    void (*unload)(Screen *screen);
+    void (*destroy)(Screen *screen);
+};

@@ -1,0 +1,29 @@
+// Runs a search: cuts the plan into stripes, keeps a screen busy, checks its numbers, and feeds the judge.
+#pragma once
+
+#include "client/screen.h"
+#include "client/search_state.h"
+
+typedef struct {
+    uint32_t max_signals; // 0 takes the workunit's
+    Leash leash;
+    // Called after each stripe, when the state is verified and may be saved. False fails the search.
+    bool (*after_stripe)(void *context, const SearchState *state, Error *error);
+    void *context;
+} SearchOptions;
+
+typedef struct {
+    size_t stripes, candidates, examined;
+    size_t faults; // stripes redone because the screen's numbers were wrong
+    double load_seconds, judge_seconds;
+} SearchTally;
+
+typedef enum {
+    SEARCH_DONE,    // an overflow too
+    SEARCH_STOPPED, // by the leash
+    SEARCH_FAILED,  // ERROR_DEVICE if the screen broke down, or got one stripe wrong twice
+} SearchOutcome;
+
+// Goes on from `state`. However it ends, `state` holds only verified stripes.
+SearchOutcome search_run(const Scene *scene, Screen *screen, const SearchOptions *options, SearchState *state,
+                         SearchTally *tally, Error *error);

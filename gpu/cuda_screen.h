@@ -1,0 +1,20 @@
+// The CUDA screen. In a build without CUDA these functions exist and say so.
+#pragma once
+
+#include "client/screen.h"
+
+typedef struct {
+    int device;
+    bool portable;        // keep to cuFFT, single precision and 64 KiB of shared memory
+    size_t slice_bytes;   // the working set of one launch; 0: sized from the L2 cache
+    size_t memory_budget; // bytes of GPU memory; 0: what is free, up to 1 GiB
+} CudaOptions;
+
+bool cuda_is_built(void);
+
+// 0, with the reason, if there is no driver or no GPU.
+int cuda_device_count(Error *error);
+
+// Starts CUDA on that device alone, which takes a while: do other work meanwhile.
+// Any thread may use the screen afterwards. Its errors are ERROR_DEVICE.
+Screen *cuda_screen_create(const CudaOptions *options, Error *error);

@@ -1,0 +1,1 @@
+# One program for each unit test file: check_PROGRAMS += tests/FOLDER/NAME_test

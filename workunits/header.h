@@ -1,0 +1,62 @@
+// A <workunit_header>: what was observed, and how to search it.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct {
+    double julian_date, ra_hours, dec_degrees;
+} Pointing;
+
+typedef struct {
+    double chirp_limit;     // Hz/s
+    uint32_t fft_len_flags; // the sum of the FFT lengths that it applies to
+} ChirpRange;
+
+// <analysis_cfg>, under the names that the file uses.
+typedef struct {
+    double spike_thresh;
+    uint32_t spikes_per_spectrum;
+    double autocorr_thresh;
+    uint32_t autocorr_per_spectrum, autocorr_fftlen;
+    double gauss_null_chi_sq_thresh, gauss_chi_sq_thresh, gauss_power_thresh, gauss_peak_power_thresh;
+    uint32_t gauss_pot_length;
+    double pulse_thresh, pulse_display_thresh, pulse_beams;
+    uint32_t pulse_max, pulse_min, pulse_fft_max, pulse_pot_length;
+    double triplet_thresh;
+    uint32_t triplet_max, triplet_min;
+    double pot_overlap_factor, pot_t_offset, pot_min_slew, pot_max_slew;
+    double chirp_resolution;
+    uint32_t analysis_fft_lengths, bsmooth_boxcar_length, bsmooth_chunk_size;
+    ChirpRange *chirps;
+    size_t chirp_count;
+    uint32_t max_signals;
+} Settings;
+
+typedef struct {
+    char name[256];
+    uint32_t sample_count;
+    uint32_t bits_per_sample; // of one complex sample: 2, 4, 8 or 16
+    uint32_t ifft_len;
+    double sample_rate, center_hz, base_hz; // of the subband
+    double start_julian_date;
+    double angle_range;              // degrees of sky swept
+    double beam_width, receiver_mhz; // the beam's width in degrees, and the frequency at which it holds
+    Pointing *track;
+    size_t track_length;
+    Settings settings;
+    char *text; // the whole element, as a result repeats it
+} Header;
+
+// A production workunit's values: 2^20 samples of a drift scan. Change them, then call header_compose.
+bool header_init_default(Header *header, Error *error);
+
+// Writes `text` afresh from the fields, and checks them.
+bool header_compose(Header *header, Error *error);
+
+// Refuses values that are senseless or past the limits. What passes is safe to plan.
+bool header_check(const Header *header, Error *error);
+
+void header_free(Header *header);

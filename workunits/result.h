@@ -1,0 +1,21 @@
+// Result files.
+#pragma once
+
+#include "workunits/header.h"
+#include "workunits/signal.h"
+
+// All zeros is an empty result.
+typedef struct {
+    Signal *signals; // in search order
+    size_t count, capacity;
+    Signal best[SIGNAL_KINDS];
+    bool has_best[SIGNAL_KINDS]; // the all-zero best_gaussian of a file counts as none
+    bool overflow;               // then no bests are written
+} Result;
+
+bool result_append(Result *result, const Signal *signal, Error *error);
+void result_free(Result *result);
+
+// Reads a plain or gzip file, or standard input for "-".
+bool result_read(const char *path, Header *header, Result *result, Error *error);
+bool result_write(const char *path, const Header *header, const Result *result, Error *error);
