@@ -1,0 +1,7 @@
+#include "cli/complain.h"
+
+#include <stdio.h>
+
+void complain(const Error *error) {
+    fprintf(stderr, "starsift: %s\n", error->message);
+}
