@@ -55,5 +55,6 @@ static inline double pair_drift_rate(const Plan *plan, Pair pair) {
 
 // The last segment is moved back to end with the last spectrum.
 static inline uint32_t segment_start(const LengthPlan *at, uint32_t segment) {
-    return segment + 1 == at->segment_count ? at->spectra - at->segment_length : segment * at->segment_advance;
+    return segment + 1 == at->segment_count ? at->spectra - at->segment_length
+                                            : segment * at->segment_advance;
 }

@@ -49,7 +49,7 @@ typedef enum {
 // Powers are in units of the expected mean, length * sample_power.
 typedef struct {
     StripeStatus status;
-    Candidates candidates; // emptied by the caller
+    Candidates candidates;              // emptied by the caller
     float mean_power[MAX_STRIPE_PAIRS]; // of each pair's spectra, so 1 if all is well
     float probed_power;
 } Harvest;

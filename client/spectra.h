@@ -18,7 +18,8 @@ const double *spectra_bin(Spectra *spectra, double drift_rate, uint32_t length, 
                           uint32_t count);
 
 // The squared cosine transform of one spectrum: length / 2 values, by delay.
-const double *spectra_autocorrelation(Spectra *spectra, double drift_rate, uint32_t length, uint32_t spectrum);
+const double *spectra_autocorrelation(Spectra *spectra, double drift_rate, uint32_t length,
+                                      uint32_t spectrum);
 
 // Transforms all the samples and keeps the powers, so that going through every bin of this pair is cheap.
 // Its bins then differ in their last bits, so the judge never calls it.

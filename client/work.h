@@ -4,11 +4,11 @@
 #include "client/plan.h"
 
 typedef enum {
-    STAGE_SPECTRA, // de-chirp, FFT, power, spikes: 5 log2(L) operations a sample
+    STAGE_SPECTRA,          // de-chirp, FFT, power, spikes: 5 log2(L) operations a sample
     STAGE_AUTOCORRELATIONS, // half of that
-    STAGE_GAUSSIANS, // one operation for each power read
-    STAGE_TRIPLETS,  // likewise
-    STAGE_PULSES,    // additions
+    STAGE_GAUSSIANS,        // one operation for each power read
+    STAGE_TRIPLETS,         // likewise
+    STAGE_PULSES,           // additions
     STAGE_COUNT
 } Stage;
 

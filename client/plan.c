@@ -1,0 +1,252 @@
+#include "client/plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "dsp/elementary.h"
+#include "dsp/gamma.h"
+
+static const double HALF_POWER_WIDTH_IN_SIGMAS = 2.35482, DEFAULT_NULL_CHI_SQ_THRESH = 1.89;
+
+// How the telescope moved, which decides what can be searched for.
+typedef struct {
+    bool sweeps;         // the beam drifts across the sky at a usable rate
+    double beams;        // beam widths crossed, at least 1
+    double beam_seconds; // the time that a source spends in the beam
+} Motion;
+
+// One length's drift rates, from 0 outward.
+typedef struct {
+    double step, limit, rate;
+    uint32_t steps_taken;
+    int32_t index; // of `rate` on the common grid; WALK_OVER past the limit
+    uint32_t pulses_every;
+} Walk;
+
+enum { WALK_OVER = INT32_MAX };
+
+static double round_half_up(double x) {
+    return floor(x + 0.5);
+}
+
+static uint32_t saturate(double x) {
+    return x < UINT32_MAX ? (uint32_t)fmax(x, 0) : UINT32_MAX;
+}
+
+static bool is_enabled(const Header *header, uint32_t length) {
+    return header->settings.analysis_fft_lengths & length;
+}
+
+static Motion motion_of(const Header *header, const Plan *plan) {
+    double slew = header->angle_range / plan->duration;
+    return (Motion){
+        .sweeps = slew > 0 && header->settings.pot_min_slew <= slew && slew <= header->settings.pot_max_slew,
+        .beams = fmax(header->angle_range / plan->beam, 1),
+        .beam_seconds =
+            header->angle_range > 0 ? plan->duration / header->angle_range * plan->beam : INFINITY,
+    };
+}
+
+// Whether all the power of a segment, put into one fold, would pass its threshold.
+static bool pulse_is_possible(const Header *header, Motion motion, uint32_t length) {
+    double spectra = (double)header->sample_count / length;
+    double n = round_half_up(spectra / (header->settings.pulse_beams * motion.beams));
+    double width = floor((floor(n / 2) + 1) / 2);
+    return width >= 1 && inverse_log_gamma_tail(3, -header->settings.pulse_thresh - exact_log(width)) <= n;
+}
+
+static void find_pulse_lengths(const Header *header, Motion motion, Plan *plan) {
+    const Settings *settings = &header->settings;
+    double samples = header->sample_count;
+    double longest = floor(samples / (settings->pulse_min * motion.beams * settings->pulse_beams));
+    plan->shortest_pulse_length =
+        saturate(ceil(samples / (settings->pulse_max * motion.beams * settings->pulse_beams)));
+    plan->longest_pulse_length = saturate(fmin(longest, settings->pulse_fft_max));
+    for (uint32_t length = MIN_FFT_LENGTH; length <= header->sample_count; length *= 2)
+        if (is_enabled(header, length) && length <= plan->longest_pulse_length &&
+            pulse_is_possible(header, motion, length))
+            plan->longest_useful_pulse_length = length;
+}
+
+static GaussianShape gaussian_shape(const Header *header, const Plan *plan) {
+    const Settings *settings = &header->settings;
+    uint32_t points = settings->gauss_pot_length;
+    double sigma = (float)(plan->beam / HALF_POWER_WIDTH_IN_SIGMAS / (header->angle_range / points));
+    double null_thresh = settings->gauss_null_chi_sq_thresh;
+    return (GaussianShape){
+        .points = points,
+        .sigma = sigma,
+        .half_width = saturate(fmin(round_half_up(sigma), points)),
+        .edge = saturate(fmin(round_half_up(settings->pot_t_offset * sigma), points)),
+        .null_chi_sq_thresh = null_thresh != 0 ? null_thresh : DEFAULT_NULL_CHI_SQ_THRESH,
+    };
+}
+
+static void cut_segments(const Header *header, const Plan *plan, LengthPlan *at) {
+    const Settings *settings = &header->settings;
+    double duration = (float)plan->duration;
+    double beams_a_second = (float)((float)(header->angle_range / duration) / plan->beam);
+    double in_beam = beams_a_second * duration < settings->pulse_beams
+                         ? at->spectra
+                         : at->spectra / duration / beams_a_second;
+    uint32_t n = saturate(fmin(round_half_up(in_beam * settings->pulse_beams), at->spectra));
+    at->segment_length = n;
+    at->segment_advance = saturate(fmax(n - round_half_up(in_beam * settings->pot_overlap_factor), 1));
+    at->segment_count = (at->spectra - n + at->segment_advance - 1) / at->segment_advance + 1;
+    at->fold_levels = 1;
+    for (uint32_t enough = 32; enough <= n; enough *= 2) at->fold_levels++;
+}
+
+static LengthPlan plan_length(const Header *header, const Plan *plan, Motion motion, uint32_t length) {
+    const Settings *settings = &header->settings;
+    LengthPlan at = {
+        .length = length,
+        .spectra = header->sample_count / length,
+        .spikes = settings->spikes_per_spectrum > 0 && length >= ceil(settings->spike_thresh),
+        .autocorrelations = settings->autocorr_per_spectrum > 0 && length == settings->autocorr_fftlen,
+        .gaussians = motion.sweeps && length <= header->sample_count / settings->gauss_pot_length,
+    };
+    cut_segments(header, plan, &at);
+    at.triplets = at.segment_length >= fmax(settings->triplet_min, ceil(3 * settings->triplet_thresh)) &&
+                  at.segment_length <= settings->triplet_max;
+    return at;
+}
+
+static double drift_step(const Header *header, const Plan *plan, Motion motion, const LengthPlan *at) {
+    const Settings *settings = &header->settings;
+    double spectrum_seconds = plan->duration / at->spectra, span = spectrum_seconds;
+    if (at->gaussians)
+        span = 2 * motion.beam_seconds;
+    else if (at->length <= plan->longest_pulse_length && at->spectra >= settings->triplet_min)
+        span = fmin(motion.beam_seconds, plan->beam / settings->pot_min_slew);
+    return settings->chirp_resolution / (span * spectrum_seconds);
+}
+
+static Walk start_walk(const Header *header, const Plan *plan, Motion motion, const LengthPlan *at) {
+    const Settings *settings = &header->settings;
+    Walk walk = {.step = drift_step(header, plan, motion, at), .limit = -1};
+    // Every range takes the same steps from 0, so the widest one holds the others.
+    for (size_t i = 0; i < settings->chirp_count; i++)
+        if (settings->chirps[i].fft_len_flags & at->length)
+            walk.limit = fmax(walk.limit, settings->chirps[i].chirp_limit);
+    walk.index = walk.limit >= 0 ? 0 : WALK_OVER;
+    if (plan->shortest_pulse_length <= at->length && at->length <= plan->longest_useful_pulse_length)
+        walk.pulses_every = !motion.sweeps ? 1 : at->gaussians ? 2 : 0;
+    return walk;
+}
+
+static void advance(Walk *walk, double grid_step) {
+    for (int32_t last = walk->index; walk->index == last; walk->steps_taken++) {
+        walk->rate += walk->step;
+        walk->index = walk->rate <= walk->limit ? (int32_t)round_half_up(walk->rate / grid_step) : WALK_OVER;
+    }
+}
+
+// Refuses a plan that is too large before making it.
+static bool count_pairs(const Plan *plan, const Walk *walks, size_t *most, Error *error) {
+    double pairs = 0, widest = 0;
+    if (!(plan->drift_step > 0 && isfinite(plan->drift_step)))
+        return FAIL(error, ERROR_INPUT, "chirp_resolution, pot_min_slew and the beam give a drift step of %g",
+                    plan->drift_step);
+    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
+        if (walks[slot].index == WALK_OVER) continue;
+        pairs += 1 + 2 * floor(walks[slot].limit / walks[slot].step);
+        widest = fmax(widest, walks[slot].limit / plan->drift_step);
+    }
+    if (pairs == 0) return FAIL(error, ERROR_INPUT, "no chirp_parameter_t names an enabled FFT length");
+    if (!(pairs <= MAX_PAIRS))
+        return FAIL(error, ERROR_INPUT,
+                    "the plan has %.3g pairs of drift rate and FFT length, and the limit is %d: "
+                    "lower chirp_limit or raise chirp_resolution",
+                    pairs, MAX_PAIRS);
+    if (!(widest < WALK_OVER / 2.0))
+        return FAIL(error, ERROR_INPUT, "chirp_limit is %.3g drift steps, and the limit is 2^30", widest);
+    *most = (size_t)pairs + (size_t)2 * LENGTH_SLOTS; // rounding in the walk may add a step
+    return true;
+}
+
+static void add_pair(Plan *plan, Pair pair) {
+    LengthPlan *at = &plan->lengths[pair.log_length];
+    plan->pairs[plan->pair_count++] = pair;
+    at->pair_count++;
+    at->pulse_pair_count += pair.pulses;
+    if (at->length > plan->longest_length) plan->longest_length = at->length;
+}
+
+// Adds the pairs of the nearest rate that any walk has yet to reach. False when all are over.
+static bool add_next_rate(Plan *plan, Walk *walks) {
+    int32_t index = WALK_OVER;
+    for (int slot = 0; slot < LENGTH_SLOTS; slot++)
+        if (walks[slot].index < index) index = walks[slot].index;
+    if (index == WALK_OVER) return false;
+
+    size_t first = plan->pair_count;
+    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
+        Walk *walk = &walks[slot];
+        if (walk->index != index) continue;
+        add_pair(plan, (Pair){index, (uint8_t)slot,
+                              walk->pulses_every && walk->steps_taken % walk->pulses_every == 0});
+        advance(walk, plan->drift_step);
+    }
+    for (size_t i = first, end = plan->pair_count; index > 0 && i < end; i++)
+        add_pair(plan, (Pair){-index, plan->pairs[i].log_length, plan->pairs[i].pulses});
+    return true;
+}
+
+bool plan_create(const Header *header, Plan *plan, Error *error) {
+    *plan = (Plan){
+        .duration = header->sample_count / header->sample_rate,
+        .beam = header->beam_width * header->receiver_mhz * 1e6 / header->center_hz,
+        .drift_step = INFINITY,
+    };
+    Motion motion = motion_of(header, plan);
+    find_pulse_lengths(header, motion, plan);
+    if (motion.sweeps) plan->gaussian = gaussian_shape(header, plan);
+
+    Walk walks[LENGTH_SLOTS];
+    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
+        walks[slot] = (Walk){.index = WALK_OVER};
+        if (!is_enabled(header, 1U << slot)) continue;
+        plan->lengths[slot] = plan_length(header, plan, motion, 1U << slot);
+        walks[slot] = start_walk(header, plan, motion, &plan->lengths[slot]);
+        plan->drift_step = fmin(plan->drift_step, walks[slot].step);
+    }
+
+    size_t most_pairs;
+    if (!count_pairs(plan, walks, &most_pairs, error)) return false;
+    plan->pairs = allocate(most_pairs, sizeof(Pair), error);
+    if (!plan->pairs) return false;
+    while (add_next_rate(plan, walks)) continue;
+    return true;
+}
+
+void plan_free(Plan *plan) {
+    free(plan->pairs);
+    *plan = (Plan){0};
+}
+
+bool plan_nearest_pair(const Plan *plan, uint32_t length, double drift_rate, size_t *index) {
+    int slot = length ? __builtin_ctz(length) : LENGTH_SLOTS;
+    if (slot >= LENGTH_SLOTS || plan->lengths[slot].length != length || !plan->lengths[slot].pair_count)
+        return false;
+
+    size_t low = 0, high = plan->pair_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (fabs(pair_drift_rate(plan, plan->pairs[middle])) < fabs(drift_rate))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    // The nearest is the first of this length and sign on one side or the other.
+    double least_gap = INFINITY;
+    for (int direction = -1; direction <= 1; direction += 2)
+        for (size_t i = direction < 0 ? low - 1 : low; i < plan->pair_count; i += (size_t)direction) {
+            double rate = pair_drift_rate(plan, plan->pairs[i]), gap = fabs(rate - drift_rate);
+            if (plan->pairs[i].log_length != slot || rate * drift_rate < 0) continue;
+            if (gap < least_gap) least_gap = gap, *index = i;
+            break;
+        }
+    return least_gap < INFINITY;
+}
