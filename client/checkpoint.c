@@ -1,0 +1,159 @@
+#include "client/checkpoint.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/input_file.h"
+#include "base/memory.h"
+#include "base/output_file.h"
+#include "client/codec.h"
+
+#define MAGIC "starsift checkpoint\n"
+
+enum { MAGIC_BYTES = sizeof MAGIC - 1, CRC_BYTES = 4, FORMAT_VERSION = 1 };
+
+static void move_key(Codec *codec, CheckpointKey *key) {
+    codec_u32(codec, &key->samples_crc);
+    codec_u32(codec, &key->settings_crc);
+    codec_u32(codec, &key->max_signals);
+    codec_u32(codec, &key->pair_count);
+}
+
+static void move_signal(Codec *codec, Signal *signal) {
+    uint32_t kind = signal->kind;
+    codec_at_most(codec, &kind, SIGNAL_KINDS - 1);
+    signal->kind = kind;
+    double *numbers[] = {
+        &signal->peak_power, &signal->mean_power,     &signal->time,       &signal->ra,     &signal->decl,
+        &signal->freq,       &signal->detection_freq, &signal->chirp_rate, &signal->delay,  &signal->sigma,
+        &signal->chisqr,     &signal->null_chisqr,    &signal->max_power,  &signal->period, &signal->snr,
+        &signal->thresh};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) codec_double(codec, numbers[i]);
+    codec_u32(codec, &signal->fft_len);
+    codec_u32(codec, &signal->len_prof);
+    codec_at_most(codec, &signal->pot_length, MAX_PROFILE_LENGTH);
+    codec_bytes(codec, signal->pot, signal->pot_length);
+}
+
+// All of the state but its reported signals.
+static void move_standing(Codec *codec, SearchState *state) {
+    codec_u32(codec, &state->next_pair);
+    codec_double(codec, &state->progress);
+    codec_bool(codec, &state->result.overflow);
+    codec_bool(codec, &state->gate_closed);
+    codec_bool(codec, &state->gaussian_reported);
+    for (int kind = 0; kind < SIGNAL_KINDS; kind++) {
+        codec_bool(codec, &state->result.has_best[kind]);
+        if (!state->result.has_best[kind]) continue;
+        codec_double(codec, &state->best_rank[kind]);
+        move_signal(codec, &state->result.best[kind]);
+    }
+}
+
+// A codec takes its values by address, so it is given copies.
+static void encode(Codec *codec, CheckpointKey key, SearchState state) {
+    uint32_t count = (uint32_t)state.result.count;
+    codec_bytes(codec, (uint8_t[]){MAGIC}, MAGIC_BYTES);
+    codec_u32(codec, &(uint32_t){FORMAT_VERSION});
+    move_key(codec, &key);
+    move_standing(codec, &state);
+    codec_u32(codec, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        Signal signal = state.result.signals[i];
+        move_signal(codec, &signal);
+    }
+    codec_u32(codec, &(uint32_t){codec->crc});
+}
+
+bool checkpoint_save(const char *path, CheckpointKey key, const SearchState *state, Error *error) {
+    OutputFile file;
+    if (!output_file_open(&file, path, error)) return false;
+    encode(&(Codec){.output = file.stream}, key, *state);
+    return output_file_commit(&file, error);
+}
+
+// A power cut can leave a file short, empty or full of zeros. That is damage, not some other kind of file.
+static bool may_be_checkpoint(Bytes bytes) {
+    size_t size = bytes.size < MAGIC_BYTES ? bytes.size : MAGIC_BYTES;
+    return memcmp(bytes.data, MAGIC, size) == 0 || memcmp(bytes.data, (char[MAGIC_BYTES]){0}, size) == 0;
+}
+
+static bool checksum_holds(const uint8_t *data, size_t size) {
+    if (size < MAGIC_BYTES + CRC_BYTES) return false;
+    uint32_t stated = 0;
+    codec_u32(&(Codec){.input = data + size - CRC_BYTES, .unread = CRC_BYTES}, &stated);
+    return stated == crc32_z(0, data, size - CRC_BYTES);
+}
+
+static bool damaged(Error *error) {
+    return FAIL(error, ERROR_INPUT, "the checkpoint is damaged");
+}
+
+static bool check_heading(Codec *codec, CheckpointKey key, Error *error) {
+    uint32_t version = 0;
+    CheckpointKey stated = {0};
+    codec_u32(codec, &version);
+    if (version != FORMAT_VERSION)
+        return FAIL(error, ERROR_INPUT, "the checkpoint has format %u, and this program reads %d", version,
+                    FORMAT_VERSION);
+    move_key(codec, &stated);
+    if (stated.samples_crc != key.samples_crc)
+        return FAIL(error, ERROR_INPUT, "the checkpoint belongs to another workunit");
+    if (stated.settings_crc != key.settings_crc || stated.pair_count != key.pair_count)
+        return FAIL(error, ERROR_INPUT, "the checkpoint belongs to another search of these samples");
+    if (stated.max_signals != key.max_signals)
+        return FAIL(error, ERROR_INPUT, "the checkpoint was made with a cap of %u signals, not %u",
+                    stated.max_signals, key.max_signals);
+    return true;
+}
+
+static bool decode_signals(Codec *codec, Result *result, Error *error) {
+    uint32_t count = 0;
+    codec_at_most(codec, &count, MAX_SIGNALS);
+    for (uint32_t i = 0; i < count && !codec->failed; i++) {
+        Signal signal = {0};
+        move_signal(codec, &signal);
+        if (!result_append(result, &signal, error)) return false;
+    }
+    return true;
+}
+
+static bool is_reachable(const SearchState *state, CheckpointKey key) {
+    size_t count = state->result.count;
+    bool within_cap = state->result.overflow ? count == key.max_signals : count < key.max_signals;
+    return within_cap && state->next_pair <= key.pair_count && state->progress >= 0 && state->progress <= 1;
+}
+
+static bool decode(Bytes bytes, CheckpointKey key, SearchState *state, Error *error) {
+    const uint8_t *data = (const uint8_t *)bytes.data;
+    if (!checksum_holds(data, bytes.size)) return damaged(error);
+    Codec codec = {.input = data + MAGIC_BYTES, .unread = bytes.size - MAGIC_BYTES - CRC_BYTES};
+    if (!check_heading(&codec, key, error)) return false;
+    move_standing(&codec, state);
+    if (!decode_signals(&codec, &state->result, error)) return false;
+    return (!codec.failed && codec.unread == 0 && is_reachable(state, key)) || damaged(error);
+}
+
+static CheckpointStatus interpret(Bytes bytes, CheckpointKey key, SearchState *state, Error *error) {
+    if (may_be_checkpoint(bytes))
+        return decode(bytes, key, state, error) ? CHECKPOINT_LOADED : CHECKPOINT_UNUSABLE;
+    error_set(error, ERROR_INPUT, "this is not a starsift checkpoint");
+    return CHECKPOINT_UNKNOWN;
+}
+
+CheckpointStatus checkpoint_load(const char *path, CheckpointKey key, SearchState *state, Error *error) {
+    *state = (SearchState){0};
+    if (access(path, F_OK) != 0 && errno == ENOENT) return CHECKPOINT_ABSENT;
+    Bytes bytes;
+    if (!input_file_read(path, MAX_FILE_BYTES, &bytes, error)) return CHECKPOINT_UNKNOWN;
+    CheckpointStatus status = interpret(bytes, key, state, error);
+    free(bytes.data);
+    if (status == CHECKPOINT_LOADED) return status;
+    error_prefix(error, "%s", path);
+    result_free(&state->result);
+    *state = (SearchState){0};
+    return status;
+}

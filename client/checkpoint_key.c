@@ -1,0 +1,51 @@
+// The order of the values here is part of the checkpoint's format.
+#include "base/memory.h"
+#include "client/checkpoint.h"
+#include "client/codec.h"
+
+static void add(Codec *sum, const double *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i] + 0.0; // -0 means what 0 does
+        codec_double(sum, &value);
+    }
+}
+
+#define ADD(sum, ...) add(sum, (double[]){__VA_ARGS__}, COUNT_OF(((double[]){__VA_ARGS__})))
+
+static void add_observation(Codec *sum, const Header *header) {
+    ADD(sum, header->sample_count, header->bits_per_sample, header->ifft_len);
+    ADD(sum, header->sample_rate, header->center_hz, header->base_hz, header->start_julian_date);
+    ADD(sum, header->angle_range, header->beam_width, header->receiver_mhz, header->track_length);
+    for (size_t i = 0; i < header->track_length; i++)
+        ADD(sum, header->track[i].julian_date, header->track[i].ra_hours, header->track[i].dec_degrees);
+}
+
+// All but max_signals, for which the key has the cap in force.
+static void add_settings(Codec *sum, const Settings *set) {
+    ADD(sum, set->spike_thresh, set->spikes_per_spectrum);
+    ADD(sum, set->autocorr_thresh, set->autocorr_per_spectrum, set->autocorr_fftlen);
+    ADD(sum, set->gauss_null_chi_sq_thresh, set->gauss_chi_sq_thresh, set->gauss_power_thresh);
+    ADD(sum, set->gauss_peak_power_thresh, set->gauss_pot_length);
+    ADD(sum, set->pulse_thresh, set->pulse_display_thresh, set->pulse_beams);
+    ADD(sum, set->pulse_max, set->pulse_min, set->pulse_fft_max, set->pulse_pot_length);
+    ADD(sum, set->triplet_thresh, set->triplet_max, set->triplet_min);
+    ADD(sum, set->pot_overlap_factor, set->pot_t_offset, set->pot_min_slew, set->pot_max_slew);
+    ADD(sum, set->chirp_resolution, set->analysis_fft_lengths);
+    ADD(sum, set->bsmooth_boxcar_length, set->bsmooth_chunk_size, set->chirp_count);
+    for (size_t i = 0; i < set->chirp_count; i++)
+        ADD(sum, set->chirps[i].chirp_limit, set->chirps[i].fft_len_flags);
+}
+
+CheckpointKey checkpoint_key(const Workunit *workunit, const Plan *plan, uint32_t max_signals) {
+    const Header *header = &workunit->header;
+    Codec samples = {0}, settings = {0};
+    codec_bytes(&samples, workunit->payload, (size_t)header->sample_count * header->bits_per_sample / 8);
+    add_observation(&settings, header);
+    add_settings(&settings, &header->settings);
+    return (CheckpointKey){
+        .samples_crc = samples.crc,
+        .settings_crc = settings.crc,
+        .max_signals = max_signals ? max_signals : header->settings.max_signals,
+        .pair_count = (uint32_t)plan->pair_count,
+    };
+}
