@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "workunits/origin.h"
 
 typedef struct {
     double julian_date, ra_hours, dec_degrees;
@@ -47,6 +48,7 @@ typedef struct {
     Pointing *track;
     size_t track_length;
     Settings settings;
+    Origin origin;
     char *text; // the whole element, as a result repeats it
 } Header;
 

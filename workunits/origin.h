@@ -1,0 +1,32 @@
+// Where in a recording a workunit was cut from. It travels in the header, and so in the result.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    char recording[256]; // the file's name; empty if the workunit was not made by `starsift split`
+    char datatype[16];   // as SigMF spells it
+
+    // In the recording's own terms.
+    double sample_rate;
+    uint64_t capture_start; // the first sample after the latest gap or retune
+    double capture_hz;      // what the receiver said it was tuned to
+    uint64_t first_sample, sample_count;
+
+    // A true frequency is tuned_hz + scale * (the recording's frequency - capture_hz). The scale differs
+    // from 1 by the tuner's error, and is negative if I and Q were swapped.
+    double tuned_hz, scale;
+
+    uint32_t subband;       // counted from the lowest
+    double low_hz, high_hz; // the band that this subband alone answers for
+} Origin;
+
+static inline bool origin_is_known(const Origin *origin) {
+    return origin->recording[0] != '\0';
+}
+
+// False for a detection in the margin around the band, which is a neighbour's to report, or mere noise.
+static inline bool origin_answers_for(const Origin *origin, double detection_hz) {
+    return !origin_is_known(origin) || (detection_hz >= origin->low_hz && detection_hz < origin->high_hz);
+}
