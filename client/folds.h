@@ -18,7 +18,8 @@ DEVICE_INLINE uint32_t longest_span(uint32_t terms, uint32_t segment_length) {
 }
 
 DEVICE_INLINE uint32_t shortest_span(uint32_t terms, uint32_t segment_length) {
-    return (terms - 1) * segment_length / (terms + 1) + 1;
+    uint32_t span = (terms - 1) * segment_length / (terms + 1) + 1;
+    return span > terms - 1 ? span : terms - 1; // a fold is at least one point wide
 }
 
 // The width at level 0. At level k it is this >> k.

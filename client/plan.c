@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "dsp/elementary.h"
 #include "dsp/gamma.h"
+#include "workunits/limits.h"
 
 static const double HALF_POWER_WIDTH_IN_SIGMAS = 2.35482, DEFAULT_NULL_CHI_SQ_THRESH = 1.89;
 

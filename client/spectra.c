@@ -7,6 +7,7 @@
 #include "dsp/dechirp.h"
 #include "dsp/fft.h"
 #include "dsp/lanes.h"
+#include "workunits/limits.h"
 
 // Names what a buffer holds, so that asking twice costs nothing. A length of 0 means nothing.
 typedef struct {
