@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "client/candidate.h"
 #include "client/device_inline.h"
 #include "client/scene.h"
 
@@ -27,4 +28,10 @@ DEVICE_INLINE bool surely_audible(float mean) {
 // The relative slack of a statistic that is drawn from one bin's powers, whose mean is `mean`.
 DEVICE_INLINE float bin_slack(Precision precision, float mean) {
     return precision.relative + precision.leakage / sqrtf(mean);
+}
+
+// A spike, autocorrelation or pulse: kinds whose value is their rank, and is reported above a threshold.
+DEVICE_INLINE Candidate ranked_candidate(Place place, float value, float slack, float threshold) {
+    Candidate candidate = {place, value, slack, value + slack, value + slack >= threshold};
+    return candidate;
 }

@@ -1,0 +1,178 @@
+#include "client/judge.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "client/science/gaussian_model.h"
+#include "client/soundness.h"
+
+// The judging of one stripe.
+typedef struct {
+    Judge *judge;
+    SearchState *state;
+    Error *error;
+    Verdict verdict;
+    const Place *place;             // under examination
+    Place best_place[SIGNAL_KINDS]; // to settle ties; all zeros, the very first place, for earlier stripes
+    Place first_reported_gaussian;  // likewise
+    Sighting held_pulse;            // the leader so far of the segment at `held_place`
+    Place held_place;
+    bool holding, place_reports;
+} Hearing;
+
+static double least_rank(const Judge *judge, SignalKind kind) {
+    if (kind == GAUSSIAN) return LEAST_GAUSSIAN_SCORE;
+    return kind == PULSE ? judge->scene->header->settings.pulse_display_thresh : 0;
+}
+
+static double rank_to_beat(const Judge *judge, const SearchState *state, SignalKind kind) {
+    return state->result.has_best[kind] ? state->best_rank[kind] : least_rank(judge, kind);
+}
+
+// Rounded down, so that a bar never stands above the best.
+static float bar_for(const Judge *judge, const SearchState *state, SignalKind kind) {
+    return nextafterf((float)rank_to_beat(judge, state, kind), -INFINITY);
+}
+
+Bars judge_bars(const Judge *judge, const SearchState *state) {
+    return (Bars){
+        .spike = bar_for(judge, state, SPIKE),
+        .autocorrelation = bar_for(judge, state, AUTOCORR),
+        .pulse = bar_for(judge, state, PULSE),
+        .gaussian = state->gaussian_reported ? INFINITY : bar_for(judge, state, GAUSSIAN),
+        .gate_open = !state->gate_closed,
+    };
+}
+
+static bool in_session(const Hearing *hearing) {
+    return hearing->verdict == VERDICT_ACCEPTED && !hearing->state->result.overflow;
+}
+
+static void report(Hearing *hearing, const Signal *signal) {
+    Result *result = &hearing->state->result;
+    if (!result_append(result, signal, hearing->error)) hearing->verdict = VERDICT_FAILED;
+    result->overflow = result->count >= hearing->judge->max_signals;
+}
+
+// Once a Gaussian has been reported, later ones must be reported to be best.
+static bool shut_out(const Hearing *hearing, const Place *place) {
+    return place->kind == GAUSSIAN && hearing->state->gaussian_reported &&
+           place_compare(place, &hearing->first_reported_gaussian) >= 0;
+}
+
+static void weigh_for_best(Hearing *hearing, const Sighting *sighting) {
+    SearchState *state = hearing->state;
+    SignalKind kind = sighting->signal.kind;
+    if (!sighting->reportable && shut_out(hearing, hearing->place)) return;
+    double to_beat = rank_to_beat(hearing->judge, state, kind);
+    bool wins_tie =
+        sighting->rank == to_beat && place_compare(hearing->place, &hearing->best_place[kind]) < 0;
+    if (sighting->rank <= to_beat && !wins_tie) return;
+    state->result.best[kind] = sighting->signal;
+    state->result.has_best[kind] = true;
+    state->best_rank[kind] = sighting->rank;
+    hearing->best_place[kind] = *hearing->place;
+}
+
+static void hold_pulse(Hearing *hearing, const Sighting *sighting) {
+    if (hearing->holding && sighting->excess <= hearing->held_pulse.excess) return;
+    hearing->held_pulse = *sighting;
+    hearing->held_place = *hearing->place;
+    hearing->holding = true;
+}
+
+// Reports the held pulse unless `next` is another fold of its segment.
+static void release_pulse(Hearing *hearing, const Place *next) {
+    const Place *held = &hearing->held_place;
+    if (!hearing->holding ||
+        (next && next->pair == held->pair && next->row == held->row && next->segment == held->segment))
+        return;
+    report(hearing, &hearing->held_pulse.signal);
+    hearing->holding = false;
+}
+
+static bool see(void *context, const Sighting *sighting) {
+    Hearing *hearing = context;
+    weigh_for_best(hearing, sighting);
+    if (!sighting->reportable) return true;
+    hearing->place_reports = true;
+    if (sighting->signal.kind == GAUSSIAN && !hearing->state->gaussian_reported) {
+        hearing->state->gaussian_reported = true;
+        hearing->first_reported_gaussian = *hearing->place;
+    }
+    if (sighting->signal.kind == PULSE)
+        hold_pulse(hearing, sighting);
+    else
+        report(hearing, &sighting->signal);
+    return in_session(hearing);
+}
+
+static void hear(Hearing *hearing, const Candidate *candidate) {
+    if (!leash_proceed(hearing->judge->leash)) hearing->verdict = VERDICT_STOPPED;
+    if (!in_session(hearing)) return;
+    hearing->place_reports = false;
+    hearing->place = &candidate->place;
+    hearing->judge->examined++;
+    double value = examine(hearing->judge->examiner, hearing->place, &hearing->state->gate_closed,
+                           (Witness){see, hearing});
+    if (hearing->verdict == VERDICT_ACCEPTED &&
+        !candidate_is_borne_out(candidate, value, hearing->place_reports, hearing->error))
+        hearing->verdict = VERDICT_FAULTY;
+}
+
+// Hears in search order all whose place in that order matters. Returns how many others it left at the front.
+static size_t hear_in_order(Hearing *hearing, Candidates *candidates) {
+    size_t left = 0;
+    Place previous = {.pair = UINT32_MAX};
+    for (size_t i = 0; i < candidates->count && in_session(hearing); i++) {
+        Candidate *candidate = &candidates->items[i];
+        if (place_compare(&candidate->place, &previous) == 0) continue;
+        previous = candidate->place;
+        release_pulse(hearing, &candidate->place);
+        if (candidate->may_report || (candidate->place.kind == GAUSSIAN && !hearing->state->gate_closed))
+            hear(hearing, candidate);
+        else
+            candidates->items[left++] = *candidate;
+    }
+    if (in_session(hearing)) release_pulse(hearing, NULL);
+    return left;
+}
+
+static int by_search_order(const void *a, const void *b) {
+    return place_compare(&((const Candidate *)a)->place, &((const Candidate *)b)->place);
+}
+
+static int by_falling_ceiling(const void *a, const void *b) {
+    float first = ((const Candidate *)a)->ceiling, second = ((const Candidate *)b)->ceiling;
+    return first != second ? (first < second) - (first > second) : by_search_order(a, b);
+}
+
+// The rest can only be bests. With the most promising first, nearly all are beaten before their turn.
+static void hear_contenders(Hearing *hearing, Candidate *contenders, size_t count) {
+    qsort(contenders, count, sizeof *contenders, by_falling_ceiling);
+    for (size_t i = 0; i < count && in_session(hearing); i++) {
+        const Place *place = &contenders[i].place;
+        if (contenders[i].ceiling >= rank_to_beat(hearing->judge, hearing->state, place->kind) &&
+            !shut_out(hearing, place))
+            hear(hearing, &contenders[i]);
+    }
+}
+
+Verdict judge_stripe(Judge *judge, const Stripe *stripe, Harvest *harvest, SearchState *state, Error *error) {
+    if (!harvest_is_sound(judge->scene, examiner_spectra(judge->examiner), stripe, harvest, error))
+        return VERDICT_FAULTY;
+    Candidates *candidates = &harvest->candidates;
+    if (candidates->count == 0) return VERDICT_ACCEPTED;
+
+    SearchState before = *state;
+    Hearing hearing = {.judge = judge, .state = state, .error = error};
+    qsort(candidates->items, candidates->count, sizeof(Candidate), by_search_order);
+    hear_contenders(&hearing, candidates->items, hear_in_order(&hearing, candidates));
+    if (hearing.verdict != VERDICT_ACCEPTED) {
+        // Signals are only ever appended, so the old count undoes them wherever the list now lives.
+        before.result.signals = state->result.signals;
+        before.result.capacity = state->result.capacity;
+        *state = before;
+    }
+    return hearing.verdict;
+}

@@ -1,0 +1,90 @@
+// Pulses: a segment folded at one period, and then at half of it, a quarter, and so on.
+#include <math.h>
+#include <string.h>
+
+#include "client/science/searches.h"
+#include "dsp/gamma.h"
+
+typedef struct {
+    double *sums;
+    uint32_t width, adds;
+    double period; // in spectra
+} Folded;
+
+// What a sum of `adds` noise powers passes, anywhere in the fold, with a chance of e^-pulse_thresh.
+static double threshold_of(const Site *site, PulseThresholds *thresholds, const Folded *folded) {
+    struct KnownThreshold *known =
+        &thresholds->known[(folded->width + 2741 * folded->adds) % THRESHOLD_MEMORY];
+    if (known->adds != folded->adds || known->width != folded->width) {
+        double log_chance = -site->settings->pulse_thresh - exact_log(folded->width);
+        *known = (struct KnownThreshold){folded->adds, folded->width,
+                                         inverse_log_gamma_tail(folded->adds, log_chance)};
+    }
+    return known->value;
+}
+
+static Folded first_level(const Segment *segment, Fold fold, double *sums) {
+    uint32_t width = fold_width(fold);
+    memcpy(sums, segment->power, width * sizeof *sums);
+    for (uint32_t term = 1; term < fold.terms; term++) {
+        const double *shifted = segment->power + fold_offset(fold, term);
+        for (uint32_t i = 0; i < width; i++) sums[i] += shifted[i];
+    }
+    return (Folded){sums, width, fold.terms, (double)fold.span / (fold.terms - 1)};
+}
+
+static Folded next_level(Folded folded) {
+    const double *second_half = folded.sums + (folded.width + 1) / 2;
+    for (uint32_t i = 0; i < folded.width / 2; i++) folded.sums[i] += second_half[i];
+    return (Folded){folded.sums, folded.width / 2, 2 * folded.adds, folded.period / 2};
+}
+
+static double highest_sum(const Folded *folded) {
+    double top = 0;
+    for (uint32_t i = 0; i < folded->width; i++) top = folded->sums[i] > top ? folded->sums[i] : top;
+    return top;
+}
+
+static void add_profile(const Folded *folded, double top, Signal *signal) {
+    double bottom = top;
+    for (uint32_t i = 0; i < folded->width; i++) bottom = fmin(bottom, folded->sums[i]);
+    signal->pot_length = folded->width;
+    for (uint32_t i = 0; top > bottom && i < folded->width; i++)
+        signal->pot[i] = (uint8_t)floor((folded->sums[i] - bottom) / (top - bottom) * 255);
+}
+
+static bool show_pulse(const Site *site, const Segment *segment, const Folded *folded, double top,
+                       double threshold) {
+    double adds = folded->adds, mean = segment->mean;
+    double snr = (top / adds - mean) * sqrt(adds) / mean, snr_threshold = (threshold / adds - 1) * sqrt(adds);
+    uint32_t middle = segment->start + segment->length / 2;
+    Sighting sighting = {
+        .signal = site_signal(site, site->place.row, site_seconds(site, middle + 0.5)),
+        .reportable = top > mean * threshold,
+        .rank = snr / snr_threshold,
+        .excess = (top - mean * threshold) / adds,
+    };
+    Signal *signal = &sighting.signal;
+    signal->peak_power = (float)(top / (adds * mean) - 1);
+    signal->mean_power = (float)mean;
+    signal->period = (float)site_seconds(site, folded->period);
+    signal->snr = (float)snr;
+    signal->thresh = (float)snr_threshold;
+    signal->len_prof = folded->width;
+    if (folded->width < site->settings->pulse_pot_length) add_profile(folded, top, signal);
+    return site_show(site, &sighting);
+}
+
+double find_pulses(const Site *site, const Segment *segment, PulseThresholds *thresholds, double *scratch) {
+    double highest_score = -INFINITY;
+    Folded folded = first_level(segment, fold_from_code(site->place.fold), scratch);
+    for (uint32_t level = 0; level < site->at->fold_levels; level++, folded = next_level(folded)) {
+        double top = highest_sum(&folded), threshold = threshold_of(site, thresholds, &folded);
+        double score = (top / segment->mean - folded.adds) / (threshold - folded.adds);
+        highest_score = fmax(highest_score, score);
+        if (score > site->settings->pulse_display_thresh &&
+            !show_pulse(site, segment, &folded, top, threshold))
+            break;
+    }
+    return highest_score;
+}

@@ -1,0 +1,226 @@
+#include "client/search.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "client/judge.h"
+#include "client/soundness.h"
+
+// Stripes start small and grow this fast, since a stripe sends all that beats the bests before it.
+static const double STRIPE_GROWTH = 3;
+enum { FIRST_STRIPE_PAIRS = 16, FAULTS_TOLERATED = 1, CAREFUL_STRIPES = 4 };
+
+typedef struct {
+    const Plan *plan;
+    Screen *screen;
+    const SearchOptions *options;
+    SearchState *state;
+    SearchTally *tally;
+    Error *error;
+    Judge judge;
+    Harvest *harvest;
+
+    Stripe in_flight[MAX_STRIPES_IN_FLIGHT]; // the oldest first
+    int in_flight_count;
+    uint32_t next_to_submit;
+    double pair_cost[LENGTH_SLOTS][2]; // by length, without and with pulses
+    double cost_left;
+    double most_pairs, most_cost;   // of the next stripe
+    double timed_since, timed_cost; // of the stripes that have been collected since the last one was resized
+    int careful_stripes_left, faults_running;
+} Search;
+
+static double pair_cost(const Search *search, uint32_t index) {
+    Pair pair = search->plan->pairs[index];
+    return search->pair_cost[pair.log_length][pair.pulses];
+}
+
+static double cost_of(const Search *search, uint32_t first, size_t count) {
+    double cost = 0;
+    for (uint32_t i = 0; i < count; i++) cost += pair_cost(search, first + i);
+    return cost;
+}
+
+static void estimate_costs(Search *search) {
+    for (int slot = 0; slot < LENGTH_SLOTS; slot++)
+        for (int pulses = 0; pulses < 2; pulses++) {
+            ByStage operations =
+                pair_operations(search->plan, (Pair){.log_length = (uint8_t)slot, .pulses = pulses});
+            search->pair_cost[slot][pulses] = weighted_work(operations, search->screen->costs);
+        }
+    search->cost_left =
+        cost_of(search, search->state->next_pair, search->plan->pair_count - search->state->next_pair);
+}
+
+// Opposite rates share their phasors, so a stripe keeps them together unless it has to be tiny.
+static bool parts_opposite_rates(const Plan *plan, uint32_t end) {
+    return end < plan->pair_count &&
+           abs(plan->pairs[end].drift_index) == abs(plan->pairs[end - 1].drift_index);
+}
+
+static Stripe next_stripe(Search *search) {
+    uint32_t first = search->next_to_submit, end = first + 1;
+    double cost = pair_cost(search, first);
+    while (end < search->plan->pair_count && end - first + 1 <= search->most_pairs &&
+           (cost < search->most_cost || parts_opposite_rates(search->plan, end)))
+        cost += pair_cost(search, end++);
+    return (Stripe){
+        .first_pair = first,
+        .pair_count = end - first,
+        .bars = judge_bars(&search->judge, search->state),
+        .probe = choose_probe(search->plan, first, end - first, search->tally->faults),
+        .careful = search->careful_stripes_left > 0,
+    };
+}
+
+// The first stripe goes alone: until it is judged there are no bars, and nearly everything is a candidate.
+static bool keep_screen_busy(Search *search) {
+    int depth = search->state->next_pair > 0 ? search->screen->depth : 1;
+    while (search->in_flight_count < depth && search->next_to_submit < search->plan->pair_count) {
+        Stripe stripe = next_stripe(search);
+        if (!search->screen->submit(search->screen, &stripe, search->error)) return false;
+        search->in_flight[search->in_flight_count++] = stripe;
+        search->next_to_submit += stripe.pair_count;
+        search->most_pairs =
+            fmin(fmax(search->most_pairs, stripe.pair_count * STRIPE_GROWTH), MAX_STRIPE_PAIRS);
+    }
+    return true;
+}
+
+static bool collect_oldest(Search *search, Stripe *stripe) {
+    *stripe = search->in_flight[0];
+    memmove(search->in_flight, search->in_flight + 1, (size_t)--search->in_flight_count * sizeof *stripe);
+    search->harvest->candidates.count = 0;
+    return search->screen->collect(search->screen, search->harvest, search->error);
+}
+
+// Throws away the stripes that were started after one that has to be screened again.
+static bool rewind_to_judged(Search *search, double most_pairs) {
+    for (Stripe dropped; search->in_flight_count > 0;)
+        if (!collect_oldest(search, &dropped)) return false;
+    search->next_to_submit = search->state->next_pair;
+    search->most_pairs = most_pairs;
+    return true;
+}
+
+// Sizes stripes by the measured pace, since a screen's costs are only right in proportion.
+static void keep_pace(Search *search, double cost) {
+    double now = wall_seconds(), elapsed = now - search->timed_since, wanted = search->screen->stripe_seconds;
+    search->timed_cost += cost;
+    if (elapsed < wanted && search->timed_cost < search->screen->depth * search->most_cost) return;
+    double fitting = search->timed_cost * wanted / elapsed;
+    search->most_cost = fmax(fmin(fitting, 2 * search->most_cost), search->most_cost / 2);
+    search->timed_since = now;
+    search->timed_cost = 0;
+}
+
+static bool accept(Search *search, const Stripe *stripe) {
+    SearchState *state = search->state;
+    double cost = cost_of(search, stripe->first_pair, stripe->pair_count);
+    state->next_pair += stripe->pair_count;
+    // A share of what is left, so that a search resumed on another screen carries on from where it stood.
+    bool last = state->next_pair == search->plan->pair_count || state->result.overflow;
+    state->progress = last ? 1 : state->progress + (1 - state->progress) * fmin(cost / search->cost_left, 1);
+    search->cost_left = fmax(search->cost_left - cost, 0);
+    search->faults_running = 0;
+    if (stripe->careful) search->careful_stripes_left--;
+    keep_pace(search, cost);
+    const SearchOptions *options = search->options;
+    return !options->after_stripe || options->after_stripe(options->context, state, search->error);
+}
+
+static bool redo_after_fault(Search *search, const Stripe *stripe) {
+    search->tally->faults++;
+    if (++search->faults_running > FAULTS_TOLERATED)
+        return FAIL_IN(search->error, "%s returns wrong numbers", search->screen->name);
+    search->careful_stripes_left = 1;
+    return rewind_to_judged(search, stripe->pair_count);
+}
+
+static Verdict judge_harvest(Search *search, const Stripe *stripe) {
+    double started = wall_seconds();
+    search->tally->stripes++;
+    search->tally->candidates += search->harvest->candidates.count;
+    Verdict verdict = judge_stripe(&search->judge, stripe, search->harvest, search->state, search->error);
+    search->tally->judge_seconds += wall_seconds() - started;
+    search->tally->examined = search->judge.examined;
+    return verdict;
+}
+
+static Verdict carry_on_if(bool well) {
+    return well ? VERDICT_ACCEPTED : VERDICT_FAILED;
+}
+
+// Deals with the oldest stripe. VERDICT_ACCEPTED means that the search goes on.
+static Verdict take_stripe(Search *search) {
+    Stripe stripe;
+    if (!keep_screen_busy(search) || !collect_oldest(search, &stripe)) return VERDICT_FAILED;
+    StripeStatus status = search->harvest->status;
+    if (status == STRIPE_ABANDONED) return VERDICT_STOPPED;
+    if (status == STRIPE_CROWDED && stripe.pair_count > 1)
+        return carry_on_if(
+            rewind_to_judged(search, ceil(stripe.pair_count / (STRIPE_GROWTH * STRIPE_GROWTH))));
+    if (status == STRIPE_IMPRECISE && !stripe.careful) {
+        search->careful_stripes_left = CAREFUL_STRIPES;
+        return carry_on_if(rewind_to_judged(search, fmin(stripe.pair_count, FIRST_STRIPE_PAIRS)));
+    }
+
+    Verdict verdict = VERDICT_FAULTY;
+    if (status == STRIPE_SCREENED)
+        verdict = judge_harvest(search, &stripe);
+    else
+        error_set(search->error, ERROR_DEVICE, "pair %u could not be screened", stripe.first_pair);
+    if (verdict == VERDICT_ACCEPTED) return carry_on_if(accept(search, &stripe));
+    return verdict == VERDICT_FAULTY ? carry_on_if(redo_after_fault(search, &stripe)) : verdict;
+}
+
+static bool is_finished(const Plan *plan, const SearchState *state) {
+    return state->next_pair >= plan->pair_count || state->result.overflow;
+}
+
+static SearchOutcome screen_all(Search *search) {
+    double started = wall_seconds();
+    Leash leash = search->options->leash;
+    Verdict verdict =
+        carry_on_if(search->screen->load(search->screen, search->judge.scene, leash, search->error));
+    search->timed_since = wall_seconds();
+    search->tally->load_seconds += search->timed_since - started;
+    estimate_costs(search);
+    while (verdict == VERDICT_ACCEPTED && !is_finished(search->plan, search->state))
+        verdict = leash_proceed(leash) ? take_stripe(search) : VERDICT_STOPPED;
+    search->screen->unload(search->screen);
+    return verdict == VERDICT_ACCEPTED  ? SEARCH_DONE
+           : verdict == VERDICT_STOPPED ? SEARCH_STOPPED
+                                        : SEARCH_FAILED;
+}
+
+SearchOutcome search_run(const Scene *scene, Screen *screen, const SearchOptions *options, SearchState *state,
+                         SearchTally *tally, Error *error) {
+    if (!(scene->sample_power > 0)) state->next_pair = (uint32_t)scene->plan.pair_count;
+    if (is_finished(&scene->plan, state)) {
+        state->progress = 1;
+        return SEARCH_DONE;
+    }
+    uint32_t max_signals = options->max_signals ? options->max_signals : scene->header->settings.max_signals;
+    Search search = {
+        .plan = &scene->plan,
+        .screen = screen,
+        .options = options,
+        .state = state,
+        .tally = tally,
+        .error = error,
+        .judge = {scene, examiner_create(scene, error), max_signals, options->leash, tally->examined},
+        .harvest = allocate(1, sizeof(Harvest), error),
+        .next_to_submit = state->next_pair,
+        .most_pairs = FIRST_STRIPE_PAIRS,
+        .most_cost = screen->stripe_seconds,
+    };
+    SearchOutcome outcome = search.judge.examiner && search.harvest ? screen_all(&search) : SEARCH_FAILED;
+    if (search.harvest) candidates_free(&search.harvest->candidates);
+    free(search.harvest);
+    examiner_destroy(search.judge.examiner);
+    return outcome;
+}

@@ -1,0 +1,30 @@
+#include "client/sift/gaussian_sift.h"
+
+#include "client/science/gaussian_model.h"
+
+// Covers the rounding of the tables and of their sum.
+static const double SCORE_ROUNDING = 1e-3;
+
+void gaussian_sift_init(GaussianSift *sift, const Scene *scene) {
+    const GaussianShape *shape = &scene->plan.gaussian;
+    const Settings *settings = &scene->header->settings;
+    *sift = (GaussianSift){
+        .points = (int)shape->points,
+        .half_width = (int)shape->half_width,
+        .edge = (int)shape->edge,
+        .power_thresh = (float)settings->gauss_power_thresh,
+        .peak_thresh = (float)settings->gauss_peak_power_thresh,
+        .chi_square_thresh = (float)settings->gauss_chi_sq_thresh,
+        .null_thresh = (float)shape->null_chi_sq_thresh,
+        .fit_step = (float)(fmax(settings->gauss_chi_sq_thresh - 1, 0.01) / (SCORE_STEPS - 1)),
+        .null_step = (float)(fmax(shape->null_chi_sq_thresh, 1) / (SCORE_STEPS - 1)),
+    };
+    for (uint32_t distance = 0; distance < shape->points; distance++)
+        sift->weight[distance] = (float)gaussian_weight(shape, distance);
+    double offset = gaussian_score_offset(shape, settings) + SCORE_ROUNDING;
+    for (int step = 0; step < SCORE_STEPS; step++) {
+        sift->fit_score[step] =
+            (float)(gaussian_fit_score(shape, 1 + step * (double)sift->fit_step) + offset);
+        sift->null_score[step] = (float)gaussian_null_score(shape, 1 + step * (double)sift->null_step);
+    }
+}

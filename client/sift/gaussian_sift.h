@@ -1,0 +1,116 @@
+// A screen's Gaussian fit of one bin, in single precision, erring always toward sending it. Few bins get
+// this far: see gaussian_floors.h.
+#pragma once
+
+#include "client/screen.h"
+#include "client/sift/slack.h"
+
+enum { SCORE_STEPS = 256 };
+
+// Has no pointers, so that it can be copied to a GPU.
+typedef struct {
+    int points, half_width, edge;
+    float power_thresh, peak_thresh, chi_square_thresh, null_thresh;
+    float weight[MAX_PROFILE_LENGTH];
+    // The two parts of the score at chi-squares of 1, 1 + step, ...; the first includes the offset.
+    float fit_step, fit_score[SCORE_STEPS];
+    float null_step, null_score[SCORE_STEPS];
+} GaussianSift;
+
+// The plan must have a Gaussian search.
+void gaussian_sift_init(GaussianSift *sift, const Scene *scene);
+
+// One bin's power in `points` runs of `run` spectra.
+typedef struct {
+    const float *sums;
+    int stride;
+    uint32_t run;
+    float total;      // of the sums
+    float mean_power; // in units of the expected mean
+} SiftedBin;
+
+// No fit with at least this chi-square and at most this null chi-square scores more.
+DEVICE_INLINE float score_ceiling(const GaussianSift *sift, float chi_square, float null_chi_square) {
+    float fit_steps = fminf(fmaxf(chi_square - 1, 0) / sift->fit_step, SCORE_STEPS - 1);
+    float null_steps = ceilf(fmaxf(null_chi_square - 1, 0) / sift->null_step);
+    // The log of a gamma tail never falls faster than its argument rises.
+    float beyond = fmaxf(null_steps - (SCORE_STEPS - 1), 0) * sift->null_step * (float)sift->points / 2;
+    return sift->fit_score[(int)fit_steps] + sift->null_score[(int)fminf(null_steps, SCORE_STEPS - 1)] +
+           beyond;
+}
+
+DEVICE_INLINE int distance_between(int a, int b) {
+    return a > b ? a - b : b - a;
+}
+
+DEVICE_INLINE float window_sum(const GaussianSift *sift, SiftedBin bin, int centre) {
+    int first = centre - 2 * sift->half_width, last = centre + 2 * sift->half_width;
+    float sum = 0;
+    for (int i = first < 0 ? 0 : first; i <= last && i < sift->points; i++)
+        sum += bin.sums[(ptrdiff_t)i * bin.stride];
+    return sum;
+}
+
+// Returns the base, in the sums' units, and gives peak / base.
+DEVICE_INLINE float sift_base(const GaussianSift *sift, SiftedBin bin, int centre, float *rise) {
+    float outside = 0, outside_count = 0, weighted = 0, weights = 0;
+    for (int i = 0; i < sift->points; i++) {
+        int distance = distance_between(i, centre);
+        float sum = bin.sums[(ptrdiff_t)i * bin.stride],
+              weight = distance <= sift->half_width ? sift->weight[distance] : 0;
+        if (distance > 2 * sift->half_width) outside += sum, outside_count++;
+        weighted += sum * weight;
+        weights += weight;
+    }
+    float base = outside / fmaxf(outside_count, 1);
+    *rise = base > 0 ? weighted / weights / base - 1 : 0;
+    return base;
+}
+
+// Raises the candidate's ceiling, and its may_report, to cover one centre.
+DEVICE_INLINE void sift_centre(const GaussianSift *sift, SiftedBin bin, int centre, Precision precision,
+                               float least_rise, Candidate *candidate) {
+    float rise, base = sift_base(sift, bin, centre, &rise);
+    float base_power = bin.mean_power * base * (float)sift->points / bin.total;
+    if (surely_silent(base_power)) return;
+    float slack = bin_slack(precision, base_power), most_rise = rise + slack * (1 + rise);
+    if (most_rise < least_rise) return;
+
+    float fit = 0, null = 0, inverse_base = 1 / base;
+    for (int i = 0; i < sift->points; i++) {
+        float model = fmaxf(rise, 0) * sift->weight[distance_between(i, centre)];
+        float above_base = bin.sums[(ptrdiff_t)i * bin.stride] * inverse_base - 1,
+              trust = 1 / (1 + 2 * sqrtf(model));
+        fit += (above_base - model) * (above_base - model) * trust;
+        null += above_base * above_base * trust;
+    }
+    // Both are squared lengths, and an error in the points moves a length by no more than its own.
+    float scale = (float)bin.run / (float)sift->points, shift = slack * sqrtf(null * scale + (float)bin.run);
+    // The variance goes with the root of the rise, so near 0 it is less sure than the rise itself.
+    float doubt = fminf(sqrtf(slack), slack / sqrtf(fmaxf(rise, slack))) * (rise < 1);
+    float least_fit = fmaxf(sqrtf(fit * scale) * (1 - doubt) - shift, 0),
+          most_null = sqrtf(null * scale) * (1 + doubt) + shift;
+    least_fit *= least_fit, most_null *= most_null;
+    if (least_fit > sift->chi_square_thresh) return;
+    candidate->ceiling = fmaxf(candidate->ceiling, score_ceiling(sift, least_fit, most_null));
+    if (most_rise >= sift->peak_thresh && most_null >= sift->null_thresh) candidate->may_report = true;
+}
+
+// Whether to send the bin. Fills in all of the candidate but its place.
+DEVICE_INLINE bool sift_gaussian(const GaussianSift *sift, const float *floors, Bars bars,
+                                 Precision precision, SiftedBin bin, Candidate *candidate) {
+    if (surely_silent(bin.mean_power)) return false;
+    float highest = 0, slack = bin_slack(precision, bin.mean_power);
+    for (int i = 0; i < sift->points; i++) highest = fmaxf(highest, bin.sums[(ptrdiff_t)i * bin.stride]);
+    candidate->value = highest * (float)sift->points / bin.total;
+    candidate->slack = candidate->value * slack;
+    candidate->ceiling = -INFINITY;
+    candidate->may_report = false;
+    if (candidate->value + candidate->slack < sift->power_thresh) return false;
+
+    float least_rise = bars.gate_open ? 0 : sift->peak_thresh / 3;
+    for (int centre = sift->edge; centre < sift->points - sift->edge; centre++)
+        if (window_sum(sift, bin, centre) * (1 + slack) >= floors[centre] * bin.total)
+            sift_centre(sift, bin, centre, precision, least_rise, candidate);
+    return bars.gate_open || candidate->may_report || candidate->ceiling > bars.gaussian;
+}

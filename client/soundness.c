@@ -1,0 +1,69 @@
+#include "client/soundness.h"
+
+#include <math.h>
+
+#include "client/examine.h"
+
+// Far beyond the rounding of any screen, half precision included, so that sound hardware never trips them.
+static const double MEAN_POWER_TOLERANCE = 0.01, PROBE_AMPLITUDE_TOLERANCE = 0.05, SLACKS_TOLERATED = 2;
+
+static uint32_t draw(uint64_t *state, uint32_t choices) {
+    *state = *state * 6364136223846793005ULL + 1442695040888963407ULL;
+    return (uint32_t)((*state >> 32) * choices >> 32);
+}
+
+Probe choose_probe(const Plan *plan, uint32_t first_pair, uint32_t pair_count, uint64_t salt) {
+    uint64_t state = salt << 32 | first_pair;
+    Probe probe = {.pair = first_pair + draw(&state, pair_count)};
+    const LengthPlan *at = &plan->lengths[plan->pairs[probe.pair].log_length];
+    probe.spectrum = draw(&state, at->spectra);
+    probe.bin = draw(&state, at->length);
+    return probe;
+}
+
+// A transform keeps the total power, at any drift rate.
+static bool power_is_kept(const Stripe *stripe, const Harvest *harvest, Error *error) {
+    for (uint32_t i = 0; i < stripe->pair_count; i++)
+        if (!(fabs(harvest->mean_power[i] - 1.0) <= MEAN_POWER_TOLERANCE))
+            return FAIL(error, ERROR_DEVICE, "the spectra of pair %u hold %g times the power of the samples",
+                        stripe->first_pair + i, harvest->mean_power[i]);
+    return true;
+}
+
+static bool probe_is_right(const Scene *scene, Spectra *spectra, Probe probe, double claimed, Error *error) {
+    Pair pair = scene->plan.pairs[probe.pair];
+    uint32_t length = 1U << pair.log_length;
+    double rate = pair_drift_rate(&scene->plan, pair);
+    double exact =
+        *spectra_bin(spectra, rate, length, probe.bin, probe.spectrum, 1) / (length * scene->sample_power);
+    if (fabs(sqrt(claimed) - sqrt(exact)) <= PROBE_AMPLITUDE_TOLERANCE * fmax(1, sqrt(exact))) return true;
+    return FAIL(error, ERROR_DEVICE, "a spot check of pair %u gave a power of %g, not %g", probe.pair,
+                claimed, exact);
+}
+
+static bool is_well_formed(const Plan *plan, const Stripe *stripe, const Candidate *candidate) {
+    return candidate->place.pair - stripe->first_pair < stripe->pair_count &&
+           place_is_planned(plan, &candidate->place) && isfinite(candidate->value) && candidate->slack >= 0 &&
+           isfinite(candidate->slack) && !isnan(candidate->ceiling);
+}
+
+bool harvest_is_sound(const Scene *scene, Spectra *spectra, const Stripe *stripe, const Harvest *harvest,
+                      Error *error) {
+    for (size_t i = 0; i < harvest->candidates.count; i++)
+        if (!is_well_formed(&scene->plan, stripe, &harvest->candidates.items[i]))
+            return FAIL(error, ERROR_DEVICE, "a candidate of the stripe from pair %u is garbled",
+                        stripe->first_pair);
+    return power_is_kept(stripe, harvest, error) &&
+           probe_is_right(scene, spectra, stripe->probe, harvest->probed_power, error);
+}
+
+bool candidate_is_borne_out(const Candidate *candidate, double value, bool reports, Error *error) {
+    const char *kind = signal_kind_name(candidate->place.kind);
+    if (reports && !candidate->may_report)
+        return FAIL(error, ERROR_DEVICE, "a reportable %s of pair %u was passed over", kind,
+                    candidate->place.pair);
+    // A silent place has no value, and a screen may send one that is nearly audible.
+    if (isnan(value) || fabs(value - candidate->value) <= SLACKS_TOLERATED * candidate->slack) return true;
+    return FAIL(error, ERROR_DEVICE, "a %s of pair %u was screened as %g, and is %g", kind,
+                candidate->place.pair, candidate->value, value);
+}
