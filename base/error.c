@@ -36,3 +36,13 @@ void error_prefix(Error *error, const char *format, ...) {
     size_t excess = strlen(context) > room ? strlen(context) - room : 0;
     error_set(error, cause.kind, "%s%s: %s", excess ? "..." : "", context + excess, cause.message);
 }
+
+void error_advise(Error *error, const char *format, ...) {
+    char advice[sizeof error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(advice, sizeof advice, format, arguments);
+    va_end(arguments);
+    Error cause = *error;
+    error_set(error, cause.kind, "%s; %s", cause.message, advice);
+}

@@ -21,6 +21,9 @@ void error_set(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIK
 // Puts "context: " in front of the message.
 void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 
+// Puts "; advice" after the message.
+void error_advise(Error *error, const char *format, ...) PRINTF_LIKE(2);
+
 // For `return FAIL(...)`. They are macros so that analysers see the false.
 #define FAIL(error, kind, ...) (error_set(error, kind, __VA_ARGS__), false)
 #define FAIL_IN(error, ...) (error_prefix(error, __VA_ARGS__), false)

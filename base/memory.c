@@ -1,6 +1,8 @@
 #include "base/memory.h"
 
+#include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,4 +31,13 @@ void *reserve(void *items, size_t *capacity, size_t needed, size_t item_size, Er
     void *moved = checked(reallocarray(items, grown, item_size), grown, item_size, error);
     if (moved) *capacity = grown;
     return moved;
+}
+
+char *allocate_text(Error *error, const char *format, ...) {
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text, 1, 1, error);
 }

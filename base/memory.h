@@ -14,3 +14,6 @@ void *allocate_aligned(size_t count, size_t item_size, Error *error);
 
 // Makes a growing array hold at least `needed` items. Returns its new place, or NULL with the old one intact.
 void *reserve(void *items, size_t *capacity, size_t needed, size_t item_size, Error *error);
+
+// Formats into new memory, to be released with free().
+char *allocate_text(Error *error, const char *format, ...) PRINTF_LIKE(2);

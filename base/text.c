@@ -105,6 +105,18 @@ double unix_to_julian(double seconds_since_1970) {
     return JULIAN_1970 + seconds_since_1970 / SECONDS_A_DAY;
 }
 
+ShortText duration_to_text(double seconds) {
+    ShortText out;
+    double whole = round(seconds), minutes = round(seconds / 60);
+    if (whole < 60)
+        snprintf(out.text, sizeof out.text, "%.2g s", seconds);
+    else if (whole < 3600)
+        snprintf(out.text, sizeof out.text, "%.0f min %02.0f s", floor(whole / 60), fmod(whole, 60));
+    else
+        snprintf(out.text, sizeof out.text, "%.6g h %02.0f min", floor(minutes / 60), fmod(minutes, 60));
+    return out;
+}
+
 ShortText julian_to_utc(double julian_date) {
     static const double year_1 = 1721425.5, year_10000 = 5373484.5;
     ShortText utc = {""};

@@ -30,6 +30,9 @@ typedef struct {
 // The fewest digits, from 15 up, that read back as the same double.
 ShortText number_to_text(double value);
 
+// "0.85 s", "42 s", "5 min 07 s" or "31 h 05 min".
+ShortText duration_to_text(double seconds);
+
 // "2008-06-10T14:03:27.125Z", or "" outside the years 1 to 9999.
 ShortText julian_to_utc(double julian_date);
 

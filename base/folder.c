@@ -1,0 +1,85 @@
+#include "base/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+
+bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_create(const char *path, Error *error) {
+    char *partial = allocate_text(error, "%s/", path);
+    if (!partial) return false;
+    int cause = 0;
+    for (char *slash = partial; !cause && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(partial, 0777) != 0) cause = errno == EEXIST ? ENOTDIR : errno;
+        if (cause && is_folder(partial)) cause = 0;
+        *slash = '/';
+    }
+    free(partial);
+    if (!cause) return true;
+    error_set(error, ERROR_SYSTEM, "cannot make this folder: %s", strerror(cause));
+    return FAIL_IN(error, "%s", path);
+}
+
+static size_t length_without(const char *name, size_t length, const char *suffix) {
+    size_t cut = strlen(suffix);
+    return length > cut && strncasecmp(name + length - cut, suffix, cut) == 0 ? length - cut : length;
+}
+
+size_t name_stem_length(const char *name, const char *suffix) {
+    return length_without(name, length_without(name, strlen(name), ".gz"), suffix);
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *folder_separator(const char *folder) {
+    return *path_name(folder) ? "/" : "";
+}
+
+static bool add_if_wanted(const char *folder, const char *name, const char *suffix, PathList *list,
+                          Error *error) {
+    if (name[0] == '.' || name_stem_length(name, suffix) == name_stem_length(name, "")) return true;
+    char **paths = reserve(list->paths, &list->capacity, list->count + 1, sizeof *paths, error);
+    if (!paths) return false;
+    list->paths = paths;
+    char *path = allocate_text(error, "%s%s%s", folder, folder_separator(folder), name);
+    if (path) paths[list->count++] = path;
+    return path != NULL;
+}
+
+static int compare_paths(const void *first, const void *second) {
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+bool folder_list(const char *folder, const char *suffix, PathList *list, Error *error) {
+    *list = (PathList){0};
+    DIR *entries = opendir(folder);
+    if (!entries) {
+        error_set(error, ERROR_SYSTEM, "cannot read this folder: %s", strerror(errno));
+        return FAIL_IN(error, "%s", folder);
+    }
+    bool listed = true;
+    for (const struct dirent *entry; listed && (entry = readdir(entries));)
+        listed = add_if_wanted(folder, entry->d_name, suffix, list, error);
+    closedir(entries);
+    if (list->count > 1) qsort(list->paths, list->count, sizeof *list->paths, compare_paths);
+    return listed;
+}
+
+void path_list_free(PathList *list) {
+    for (size_t i = 0; i < list->count; i++) free(list->paths[i]);
+    free(list->paths);
+    *list = (PathList){0};
+}

@@ -1,0 +1,31 @@
+// Folders and paths.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+// All zeros is an empty list.
+typedef struct {
+    char **paths;
+    size_t count, capacity;
+} PathList;
+
+bool is_folder(const char *path);
+
+// Makes the folder and its parents, unless they are there.
+bool folder_create(const char *path, Error *error);
+
+// Lists, in byte order, the paths of a folder's files whose names end in `suffix` or `suffix`.gz, in either
+// case. Hidden files are left out. Free the list even after a failure.
+bool folder_list(const char *folder, const char *suffix, PathList *list, Error *error);
+void path_list_free(PathList *list);
+
+// What follows the last slash.
+const char *path_name(const char *path);
+
+// The length of a file's name without a final ".gz", and then without `suffix`, in either case.
+size_t name_stem_length(const char *name, const char *suffix);
+
+// What goes between a folder and a name in it: "/", or "" if it ends in one or is empty.
+const char *folder_separator(const char *folder);
