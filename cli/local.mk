@@ -13,3 +13,5 @@ libcli_a_SOURCES += cli/arguments.c cli/arguments.h
 libcli_a_SOURCES += cli/command.h cli/commands.c cli/commands.def cli/commands.h
 libcli_a_SOURCES += cli/complain.c cli/complain.h
 libcli_a_SOURCES += cli/help.c cli/help.h
+libcli_a_SOURCES += cli/screens.c cli/screens.h
+libcli_a_SOURCES += cli/quick_exit.c cli/quick_exit.h

@@ -1,17 +1,18 @@
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/complain.h"
 #include "cli/help.h"
+#include "cli/quick_exit.h"
 
 static ExitStatus run_command_line(const Command *command, TextList words, Error *error) {
     Arguments arguments;
     ExitStatus status = EXIT_YES;
     if (!arguments_parse(command, words, &arguments, error)) {
-        Error cause = *error;
-        error_set(error, cause.kind, "%s; see 'starsift %s --help'", cause.message, command->name);
+        error_advise(error, "see 'starsift %s --help'", command->name);
         status = EXIT_TROUBLE;
     } else if (arguments.wants_help) {
         print_command_help(command);
@@ -58,5 +59,6 @@ int main(int count, char **words) {
         status = EXIT_TROUBLE;
     }
     if (status == EXIT_TROUBLE && error.message[0]) complain(&error);
+    if (exit_is_quick()) _Exit((int)status);
     return (int)status;
 }
