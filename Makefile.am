@@ -14,6 +14,7 @@ AM_LDFLAGS = -Wl,--as-needed
 bin_PROGRAMS =
 check_PROGRAMS =
 noinst_LIBRARIES =
+noinst_PROGRAMS =
 EXTRA_DIST =
 CLEANFILES =
 

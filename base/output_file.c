@@ -1,10 +1,16 @@
 #include "base/output_file.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define TEMPORARY_PREFIX ".starsift-"
 
 static const char *advice_for(int cause) {
     switch (cause) {
@@ -22,13 +28,32 @@ static bool give_up(OutputFile *file, const char *path, int cause, Error *error)
     return false;
 }
 
+static int folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+// Unlike realpath, it also follows a link to a file that does not exist yet. In a loop it gives up.
+static char *follow_links(const char *path) {
+    char *current = strdup(path), target[PATH_MAX];
+    for (int hops = 0; current && hops < 40; hops++) {
+        int length = (int)readlink(current, target, sizeof target);
+        if (length <= 0) break;
+        char *link = current;
+        if (asprintf(&current, "%.*s%.*s", *target == '/' ? 0 : folder_length(link), link, length, target) <
+            0)
+            current = NULL;
+        free(link);
+    }
+    return current;
+}
+
 // The name is in the same folder, since a rename cannot cross file systems, and is short whatever the path.
 static FILE *open_temporary(OutputFile *file) {
-    const char *slash = strrchr(file->path, '/');
-    int folder_length = slash ? (int)(slash + 1 - file->path) : 0;
     for (unsigned attempt = 0;; attempt++) {
         char *name = NULL;
-        if (asprintf(&name, "%.*s.starsift-%d-%u.tmp", folder_length, file->path, getpid(), attempt) < 0)
+        if (asprintf(&name, "%.*s" TEMPORARY_PREFIX "%d-%u.tmp", folder_length(file->path), file->path,
+                     getpid(), attempt) < 0)
             return NULL;
         FILE *stream = fopen(name, "wbxe");
         if (stream) {
@@ -53,10 +78,9 @@ static FILE *open_stream(OutputFile *file) {
 }
 
 bool output_file_open(OutputFile *file, const char *path, Error *error) {
-    struct stat entry;
-    bool is_link = strcmp(path, "-") != 0 && lstat(path, &entry) == 0 && S_ISLNK(entry.st_mode);
-    *file = (OutputFile){.path = is_link ? realpath(path, NULL) : NULL};
-    if (!file->path) file->path = strdup(path);
+    struct stat target;
+    bool in_place = strcmp(path, "-") == 0 || (stat(path, &target) == 0 && !S_ISREG(target.st_mode));
+    *file = (OutputFile){.path = in_place ? strdup(path) : follow_links(path)};
     if (file->path) file->stream = open_stream(file);
     return file->stream ? true : give_up(file, path, errno, error);
 }
@@ -88,6 +112,24 @@ void output_file_discard(OutputFile *file) {
     free(file->temporary);
     free(file->path);
     *file = (OutputFile){0};
+}
+
+static bool is_orphan(const char *name) {
+    if (fnmatch(TEMPORARY_PREFIX "[1-9]*-*.tmp", name, 0) != 0) return false;
+    long owner = strtol(name + strlen(TEMPORARY_PREFIX), NULL, 10);
+    return owner <= INT_MAX && kill((pid_t)owner, 0) != 0 && errno == ESRCH;
+}
+
+void output_file_sweep(const char *path) {
+    char *target = follow_links(path);
+    if (!target) return;
+    target[folder_length(target)] = '\0';
+    DIR *folder = opendir(*target ? target : ".");
+    free(target);
+    if (!folder) return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (is_orphan(entry->d_name)) unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
 }
 
 bool output_file_save(const char *path, const void *bytes, size_t size, Error *error) {

@@ -20,5 +20,8 @@ bool output_file_commit(OutputFile *file, Error *error);
 // Closes the file and leaves nothing behind. Harmless after a commit or a failed open.
 void output_file_discard(OutputFile *file);
 
+// Deletes the temporary files that killed processes left beside `path`. Not for a folder that hosts share.
+void output_file_sweep(const char *path);
+
 // Opens, writes and commits.
 bool output_file_save(const char *path, const void *bytes, size_t size, Error *error);

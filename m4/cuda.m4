@@ -33,6 +33,7 @@ AS_IF([test "x$have_cuda" = xyes], [
   AC_DEFINE([HAVE_CUDA], [1], [The CUDA screen is built.])
   AC_DEFINE_UNQUOTED([CUDA_LIBRARY_FOLDER], ["$cuda_home/lib64"], [Where cuFFT was at build time.])
 ])
+AC_SUBST([CUDA_HOME], [$cuda_home])
 AC_SUBST([CUDA_GENCODE])
 AC_SUBST([CUDA_CPPFLAGS])
 AC_SUBST([CUDA_LIBS])
