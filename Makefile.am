@@ -35,3 +35,8 @@ include validator/local.mk
 include boinc/local.mk
 include cli/local.mk
 include tests/local.mk
+
+# What clang-tidy needs to parse the sources from the top of the tree.
+.PHONY: lint-flags
+lint-flags:
+	@echo -I. -I'$(abs_builddir)' -D_GNU_SOURCE -DHAVE_CONFIG_H $(CUDA_CPPFLAGS)

@@ -24,6 +24,9 @@ PKG_CHECK_MODULES([SQLITE], [sqlite3])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "x$have_cmocka" = xyes])
 
+AC_ARG_VAR([PYTEST], [the test runner])
+AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
+
 STARSIFT_CUDA
 STARSIFT_BOINC
 

@@ -1,14 +1,12 @@
-"""Fixtures for the end-to-end tests. STARSIFT_BUILD names the folder of the built programs."""
+"""Fixtures for the end-to-end tests."""
 
-import os
 import subprocess
 from pathlib import Path
 
 import pytest
+from folders import BUILD, SHARED, SOURCE
 
-SOURCE = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("STARSIFT_BUILD", SOURCE / "build")).resolve()
-SHARED = SOURCE.parent / "shared"
+pytest_plugins = ["tally", "unit_programs"]
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +32,9 @@ def starsift(build):
 
     def run(*words, status=0, **keywords):
         keywords = {"text": True, "timeout": 600, **keywords}
-        done = subprocess.run([build / "starsift", *map(str, words)], capture_output=True, check=False, **keywords)
+        done = subprocess.run(
+            [build / "starsift", *map(str, words)], capture_output=True, check=False, **keywords
+        )
         assert status is None or done.returncode == status, f"exit status {done.returncode}: {done.stderr}"
         return done
 

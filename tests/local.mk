@@ -3,6 +3,10 @@
 # It links every library unless it has an _LDADD of its own. pytest finds and runs it.
 LDADD = $(CLI_LIBS) $(CMOCKA_LIBS)
 
-EXTRA_DIST += pyproject.toml tests/conftest.py tests/unit.h
+.PHONY: unit-tests
+unit-tests: $(check_PROGRAMS)
+
+check-local:
+	cd $(srcdir) && STARSIFT_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 $(PYTEST) -q $(PYTEST_FLAGS)
 
 include tests/cli/local.mk
