@@ -1,15 +1,9 @@
 // Pulses: a segment folded at one period, and then at half of it, a quarter, and so on.
 #include <math.h>
-#include <string.h>
 
+#include "client/science/folded.h"
 #include "client/science/searches.h"
 #include "dsp/gamma.h"
-
-typedef struct {
-    double *sums;
-    uint32_t width, adds;
-    double period; // in spectra
-} Folded;
 
 // What a sum of `adds` noise powers passes, anywhere in the fold, with a chance of e^-pulse_thresh.
 static double threshold_of(const Site *site, PulseThresholds *thresholds, const Folded *folded) {
@@ -21,22 +15,6 @@ static double threshold_of(const Site *site, PulseThresholds *thresholds, const 
                                          inverse_log_gamma_tail(folded->adds, log_chance)};
     }
     return known->value;
-}
-
-static Folded first_level(const Segment *segment, Fold fold, double *sums) {
-    uint32_t width = fold_width(fold);
-    memcpy(sums, segment->power, width * sizeof *sums);
-    for (uint32_t term = 1; term < fold.terms; term++) {
-        const double *shifted = segment->power + fold_offset(fold, term);
-        for (uint32_t i = 0; i < width; i++) sums[i] += shifted[i];
-    }
-    return (Folded){sums, width, fold.terms, (double)fold.span / (fold.terms - 1)};
-}
-
-static Folded next_level(Folded folded) {
-    const double *second_half = folded.sums + (folded.width + 1) / 2;
-    for (uint32_t i = 0; i < folded.width / 2; i++) folded.sums[i] += second_half[i];
-    return (Folded){folded.sums, folded.width / 2, 2 * folded.adds, folded.period / 2};
 }
 
 static double highest_sum(const Folded *folded) {
@@ -77,8 +55,8 @@ static bool show_pulse(const Site *site, const Segment *segment, const Folded *f
 
 double find_pulses(const Site *site, const Segment *segment, PulseThresholds *thresholds, double *scratch) {
     double highest_score = -INFINITY;
-    Folded folded = first_level(segment, fold_from_code(site->place.fold), scratch);
-    for (uint32_t level = 0; level < site->at->fold_levels; level++, folded = next_level(folded)) {
+    Folded folded = fold_first_level(segment->power, fold_from_code(site->place.fold), scratch);
+    for (uint32_t level = 0; level < site->at->fold_levels; level++, folded = fold_next_level(folded)) {
         double top = highest_sum(&folded), threshold = threshold_of(site, thresholds, &folded);
         double score = (top / segment->mean - folded.adds) / (threshold - folded.adds);
         highest_score = fmax(highest_score, score);

@@ -18,8 +18,7 @@ static double bin_frequency(const Header *header, uint32_t length, uint32_t bin)
     return header->base_hz + header->sample_rate * signed_bin / length;
 }
 
-// A signal that drifts out of one side of the subband comes back in at the other.
-static double wrap_into_band(const Header *header, double frequency) {
+double wrap_into_band(const Header *header, double frequency) {
     double width = header->sample_rate, lowest = header->base_hz - width / (2.0 * header->ifft_len);
     if (frequency < lowest) return frequency + width * ceil((lowest - frequency) / width);
     if (frequency > lowest + width) return frequency - width * ceil((frequency - lowest - width) / width);
