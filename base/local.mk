@@ -7,3 +7,4 @@ libbase_a_SOURCES += base/memory.c base/memory.h
 libbase_a_SOURCES += base/input_file.c base/input_file.h
 libbase_a_SOURCES += base/output_file.c base/output_file.h
 libbase_a_SOURCES += base/text.c base/text.h
+libbase_a_SOURCES += base/memory_file.c base/memory_file.h

@@ -1,6 +1,8 @@
 // Result files.
 #pragma once
 
+#include <stdio.h>
+
 #include "workunits/header.h"
 #include "workunits/signal.h"
 
@@ -16,6 +18,12 @@ typedef struct {
 bool result_append(Result *result, const Signal *signal, Error *error);
 void result_free(Result *result);
 
-// Reads a plain or gzip file, or standard input for "-".
+// Reads a plain or gzip file, or standard input for "-". The header has passed header_check.
+// A file that was cut short is refused, wherever the cut is; all numbers are finite.
 bool result_read(const char *path, Header *header, Result *result, Error *error);
+
+// The same from memory, without gzip.
+bool result_parse(const void *bytes, size_t size, Header *header, Result *result, Error *error);
+
 bool result_write(const char *path, const Header *header, const Result *result, Error *error);
+void result_print(FILE *stream, const Header *header, const Result *result);

@@ -1,6 +1,8 @@
 // Workunit files.
 #pragma once
 
+#include <stdio.h>
+
 #include "dsp/sample.h"
 #include "workunits/header.h"
 
@@ -11,8 +13,25 @@ typedef struct {
 
 // Reads a plain or gzip file, or standard input for "-". The header has passed header_check.
 bool workunit_read(const char *path, Workunit *workunit, Error *error);
+
+// The same from memory, without gzip.
+bool workunit_parse(const void *bytes, size_t size, Workunit *workunit, Error *error);
+
+typedef struct {
+    bool binary; // the payload as raw bytes, not as x-setiathome text
+    bool gzip;
+} WorkunitStyle;
+
+// The header needs its text: see header_compose. workunit_write gives plain text.
 bool workunit_write(const char *path, const Workunit *workunit, Error *error);
+bool workunit_write_as(const char *path, const Workunit *workunit, WorkunitStyle style, Error *error);
+void workunit_print(FILE *stream, const Workunit *workunit, bool binary);
+
 void workunit_free(Workunit *workunit);
+
+static inline size_t payload_size(const Header *header) {
+    return (size_t)header->sample_count * header->bits_per_sample / 8;
+}
 
 // Fills `samples` with the header's sample_count values.
 void workunit_unpack(const Workunit *workunit, Sample *samples);

@@ -1,0 +1,139 @@
+// Making and changing a header.
+#include "workunits/header.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "dsp/elementary.h"
+#include "workunits/header_fields.h"
+#include "workunits/limits.h"
+
+enum { USUAL_SAMPLES = 1 << 20, USUAL_LONGEST_FFT = 1 << 17, USUAL_CHUNK = 1 << 15 };
+
+static const Settings USUAL_SETTINGS = {
+    .spike_thresh = 24,
+    .spikes_per_spectrum = 1,
+    .autocorr_thresh = 17.8,
+    .autocorr_per_spectrum = 1,
+    .autocorr_fftlen = USUAL_LONGEST_FFT,
+    .gauss_null_chi_sq_thresh = 2.25,
+    .gauss_chi_sq_thresh = 1.42,
+    .gauss_power_thresh = 3,
+    .gauss_peak_power_thresh = 3.2,
+    .gauss_pot_length = 64,
+    .pulse_thresh = 20,
+    .pulse_display_thresh = 0.5,
+    .pulse_beams = 1,
+    .pulse_max = 40960,
+    .pulse_min = 16,
+    .pulse_fft_max = 8192,
+    .pulse_pot_length = 256,
+    .triplet_thresh = 9.07,
+    .triplet_max = 131072,
+    .triplet_min = 16,
+    .pot_overlap_factor = 0.5,
+    .pot_t_offset = 1,
+    .pot_min_slew = 0.0021,
+    .pot_max_slew = 0.0105,
+    .chirp_resolution = 0.1665,
+    .analysis_fft_lengths = 2 * USUAL_LONGEST_FFT - MIN_FFT_LENGTH,
+    .bsmooth_boxcar_length = USUAL_CHUNK / 4,
+    .bsmooth_chunk_size = USUAL_CHUNK,
+    .max_signals = 30,
+};
+
+bool header_init_default(Header *header, Error *error) {
+    *header = (Header){
+        .name = "synthetic",
+        .sample_count = USUAL_SAMPLES,
+        .bits_per_sample = 4,
+        .ifft_len = 1,
+        .sample_rate = 9765.625,
+        .center_hz = 1420e6,
+        .base_hz = 1420e6,
+        .start_julian_date = 2458849.5, // the start of 2020
+        .angle_range = 0.42,
+        .beam_width = 0.05,
+        .receiver_mhz = 1420,
+        .settings = USUAL_SETTINGS,
+    };
+    if (header_point(header, 12, 18, error) && header_limit_drift(header, 30, 100, error) &&
+        header_compose(header, error))
+        return true;
+    header_free(header);
+    return false;
+}
+
+static uint32_t longest_length(const Settings *settings) {
+    return 1U << (31 - __builtin_clz(settings->analysis_fft_lengths | 1));
+}
+
+// Each drift range ends as far below the longest length as it did before.
+static void resize_lengths(Settings *settings, uint32_t longest) {
+    uint32_t shrink = longest_length(settings) / longest, lawful = ~(uint32_t)(MIN_FFT_LENGTH - 1);
+    if (shrink <= 1) return;
+    for (size_t i = 0; i < settings->chirp_count; i++)
+        settings->chirps[i].fft_len_flags = settings->chirps[i].fft_len_flags / shrink & lawful;
+    settings->analysis_fft_lengths &= 2 * longest - 1;
+    if (settings->autocorr_fftlen > longest) settings->autocorr_fftlen = longest;
+}
+
+void header_resize(Header *header, uint32_t sample_count) {
+    Settings *settings = &header->settings;
+    double stretch = (double)sample_count / header->sample_count;
+    header->sample_count = sample_count;
+    if (sample_count < MIN_SAMPLES) return; // header_check will say so
+    resize_lengths(settings, sample_count / (USUAL_SAMPLES / USUAL_LONGEST_FFT));
+    settings->pot_min_slew /= stretch;
+    settings->pot_max_slew /= stretch;
+    for (Pointing *point = header->track; point < header->track + header->track_length; point++)
+        point->julian_date += (point->julian_date - header->start_julian_date) * (stretch - 1);
+}
+
+bool header_point(Header *header, double ra_hours, double dec_degrees, Error *error) {
+    // Steps of an hour at most, since one of more than twelve reads as a step backward.
+    double hours = fmin(header->angle_range / 15 / fmax(phasor(turn_from(dec_degrees / 360)).re, 1e-3), 1000);
+    size_t steps = hours > 1 ? (size_t)ceil(hours) : 1;
+    Pointing *track = allocate(steps + 1, sizeof *track, error);
+    if (!track) return false;
+    for (size_t i = 0; i <= steps; i++) {
+        double share = (double)i / (double)steps;
+        track[i] = (Pointing){header->start_julian_date + share * header_duration(header) / 86400,
+                              fmod(ra_hours + share * hours, 24), dec_degrees};
+    }
+    free(header->track);
+    header->track = track;
+    header->track_length = steps + 1;
+    return true;
+}
+
+bool header_limit_drift(Header *header, double fine_limit, double limit, Error *error) {
+    Settings *settings = &header->settings;
+    ChirpRange *chirps = allocate(2, sizeof *chirps, error);
+    if (!chirps) return false;
+    uint32_t lengths = settings->analysis_fft_lengths;
+    chirps[0] = (ChirpRange){fmin(fine_limit, limit), lengths};
+    chirps[1] = (ChirpRange){limit, lengths & (longest_length(settings) / 2 - 1)};
+    free(settings->chirps);
+    settings->chirps = chirps;
+    settings->chirp_count = 2;
+    return true;
+}
+
+bool header_assign(Header *header, const char *assignment, Error *error) {
+    Span name = {assignment, strcspn(assignment, "=")};
+    if (!assignment[name.length])
+        return FAIL(error, ERROR_INPUT, "\"%.40s\" is not NAME=VALUE, such as spike_thresh=22", assignment);
+    for (const Field *field = ANALYSIS_CFG.fields; field->name; field++)
+        if (span_is(name, field->name)) return field_set(field, header, assignment + name.length + 1, error);
+    return FAIL(error, ERROR_INPUT, "there is no setting \"%.*s\"; `starsift inspect` lists a workunit's",
+                SPAN_QUOTE(name));
+}
+
+void header_free(Header *header) {
+    free(header->track);
+    free(header->settings.chirps);
+    free(header->text);
+    *header = (Header){0};
+}

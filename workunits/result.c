@@ -1,0 +1,73 @@
+// Results in memory, and writing them.
+#include "workunits/result.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/output_file.h"
+#include "workunits/signal_fields.h"
+
+bool result_append(Result *result, const Signal *signal, Error *error) {
+    if (result->count >= MAX_SIGNALS)
+        return FAIL(error, ERROR_INPUT, "more than the limit of %d signals", MAX_SIGNALS);
+    Signal copy = *signal; // it may be one of the result's own
+    Signal *signals = reserve(result->signals, &result->capacity, result->count + 1, sizeof *signals, error);
+    if (!signals) return false;
+    result->signals = signals;
+    signals[result->count++] = copy;
+    return true;
+}
+
+void result_free(Result *result) {
+    free(result->signals);
+    *result = (Result){0};
+}
+
+static void print_profile(FILE *stream, const Signal *signal) {
+    enum { WRAP_AFTER = 74 };
+    char text[MAX_PROFILE_LENGTH * sizeof "\n    255,"];
+    int length = 0, line_start = -WRAP_AFTER - 1;
+    for (uint32_t i = 0; i < signal->pot_length; i++) {
+        if (length - line_start > WRAP_AFTER) {
+            line_start = length;
+            length += snprintf(text + length, sizeof text - (size_t)length, "\n    ");
+        }
+        const char *after = i + 1 < signal->pot_length ? "," : "\n  ";
+        length += snprintf(text + length, sizeof text - (size_t)length, "%u%s", signal->pot[i], after);
+    }
+    if (length) fprintf(stream, "  <pot length=%d encoding=\"x-csv\">%s</pot>\n", length, text);
+}
+
+static void print_signal(FILE *stream, const char *prefix, SignalKind kind, const Signal *signal) {
+    fprintf(stream, "<%s%s>\n", prefix, signal_kind_name(kind));
+    for (const SignalField *row = SIGNAL_FIELDS; row->field.name; row++) {
+        if (!signal_field_applies(row, kind)) continue;
+        double value = row->always_zero ? 0 : field_get(&row->field, signal);
+        fprintf(stream, "  <%s>%.14g</%s>\n", row->field.name, value == 0 ? 0 : value, row->field.name);
+    }
+    print_profile(stream, signal);
+    fprintf(stream, "</%s%s>\n", prefix, signal_kind_name(kind));
+}
+
+static void print_bests(FILE *stream, const Result *result) {
+    static const Signal none = {.kind = GAUSSIAN};
+    for (SignalKind kind = 0; kind < SIGNAL_KINDS; kind++)
+        if (result->has_best[kind] || kind == GAUSSIAN)
+            print_signal(stream, "best_", kind, result->has_best[kind] ? &result->best[kind] : &none);
+    fputs("<setiathome_version>8.00</setiathome_version>\n", stream);
+}
+
+void result_print(FILE *stream, const Header *header, const Result *result) {
+    fprintf(stream, "<result>\n%s", header->text);
+    for (size_t i = 0; i < result->count; i++)
+        print_signal(stream, "", result->signals[i].kind, &result->signals[i]);
+    if (!result->overflow) print_bests(stream, result);
+    fputs("</result>\n", stream);
+}
+
+bool result_write(const char *path, const Header *header, const Result *result, Error *error) {
+    OutputFile file;
+    if (!output_file_open(&file, path, error)) return false;
+    result_print(file.stream, header, result);
+    return output_file_commit(&file, error);
+}
