@@ -4,12 +4,13 @@ starsift_LDADD = $(CLI_LIBS)
 
 # The commands are a library, which unit tests link too.
 noinst_LIBRARIES += libcli.a
-CLI_LIBS = libcli.a
+CLI_LIBS = libcli.a libvalidator.a
 CLI_LIBS += $(CPU_SCREEN_LIBS) $(CUDA_SCREEN_LIBS) $(SEARCH_LIBS)
 CLI_LIBS += $(JANSSON_LIBS) $(ARCHIVE_LIBS) $(PNG_LIBS)
 
 libcli_a_SOURCES =
 libcli_a_SOURCES += cli/arguments.c cli/arguments.h
+libcli_a_SOURCES += cli/audit.c cli/compare.c
 libcli_a_SOURCES += cli/command.h cli/commands.c cli/commands.def cli/commands.h
 libcli_a_SOURCES += cli/complain.c cli/complain.h
 libcli_a_SOURCES += cli/help.c cli/help.h

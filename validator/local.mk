@@ -1,3 +1,25 @@
 noinst_LIBRARIES += libvalidator.a
 libvalidator_a_SOURCES =
+libvalidator_a_SOURCES += validator/audit.c validator/audit.h
+libvalidator_a_SOURCES += validator/claim.c validator/claim.h
+libvalidator_a_SOURCES += validator/claim_check.c validator/claim_check.h
+libvalidator_a_SOURCES += validator/compare.c validator/compare.h
+libvalidator_a_SOURCES += validator/findings.h
+libvalidator_a_SOURCES += validator/identity.c validator/identity.h
 libvalidator_a_SOURCES += validator/locate.c validator/locate.h
+libvalidator_a_SOURCES += validator/margin.c validator/margin.h
+libvalidator_a_SOURCES += validator/plausible.c validator/plausible.h
+libvalidator_a_SOURCES += validator/result_file.h
+libvalidator_a_SOURCES += validator/rules.c validator/rules.h
+libvalidator_a_SOURCES += validator/signal_index.c validator/signal_index.h
+libvalidator_a_SOURCES += validator/spot.c validator/spot.h
+libvalidator_a_SOURCES += validator/workunit_folder.c validator/workunit_folder.h
+
+bin_PROGRAMS += starsift-validator
+starsift_validator_SOURCES = validator/validator_main.c
+starsift_validator_LDADD = libvalidator.a $(SEARCH_LIBS)
+
+bin_PROGRAMS += starsift-assimilator
+starsift_assimilator_SOURCES = validator/assimilator_main.c
+starsift_assimilator_SOURCES += validator/database.c validator/database.h validator/schema.h
+starsift_assimilator_LDADD = libvalidator.a $(FORMAT_LIBS) $(SQLITE_LIBS)

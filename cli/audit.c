@@ -1,0 +1,104 @@
+// starsift audit: is every signal of a result really in the samples?
+#include <math.h>
+#include <stdio.h>
+#include <sys/random.h>
+
+#include "base/input_file.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "validator/audit.h"
+#include "validator/claim.h"
+#include "validator/spot.h"
+
+typedef struct {
+    long spot, seed;
+    bool unlimited;
+} AuditOptions;
+
+enum { RANDOM_SEED = -1 };
+
+static void print_findings(const Findings *findings) {
+    for (size_t i = 0; i < findings->count && i < MOST_EXPLAINED; i++) {
+        fputs("  ", stdout);
+        text_print(stdout, findings->reasons[i].message);
+        putchar('\n');
+    }
+    if (findings->count > MOST_EXPLAINED) printf("  and %zu more\n", findings->count - MOST_EXPLAINED);
+}
+
+// A result's author must not know beforehand which pairs will be drawn.
+static bool choose_seed(const AuditOptions *options, uint32_t *seed, Error *error) {
+    *seed = (uint32_t)options->seed;
+    if (options->seed != RANDOM_SEED || getrandom(seed, sizeof *seed, 0) == sizeof *seed) return true;
+    return FAIL(error, ERROR_SYSTEM, "the system has no random numbers; give --seed");
+}
+
+static ExitStatus audit(const AuditOptions *options, const Scene *scene, const ResultFile *file,
+                        Error *error) {
+    Findings findings;
+    if (!audit_result(scene, file, options->unlimited ? INFINITY : USUAL_AUDIT_READS, &findings, error))
+        return EXIT_TROUBLE;
+    if (findings.count) {
+        puts("failed: the samples do not bear this result out");
+        print_findings(&findings);
+        return EXIT_NO;
+    }
+
+    const Result *result = &file->result;
+    Spot spot = {.pairs = (size_t)options->spot};
+    if (options->spot &&
+        !(choose_seed(options, &spot.seed, error) && spot_check(scene, result, &spot, &findings, error)))
+        return EXIT_TROUBLE;
+    printf("%s: every claim is in the samples (signals: %zu, bests: %zu)\n",
+           findings.count ? "failed" : "passed", result->count, claim_count(result) - result->count);
+    if (options->spot)
+        printf("%s is missing from %zu of the %zu pairs (--seed %u)\n",
+               findings.count ? "but something" : "nothing", spot.pairs, scene->plan.pair_count, spot.seed);
+    print_findings(&findings);
+    return findings.count ? EXIT_NO : EXIT_YES;
+}
+
+static ExitStatus run_audit(const void *options, TextList paths, Error *error) {
+    Workunit workunit;
+    if (!workunit_read(paths.items[0], &workunit, error)) return EXIT_TROUBLE;
+    ResultFile file;
+    Scene scene = {0};
+    ExitStatus status = EXIT_TROUBLE;
+    if (result_file_read(paths.items[1], &file, error)) {
+        bool ready = scene_create(&workunit, &scene, error);
+        if (ready) status = audit(options, &scene, &file, error);
+        if (status == EXIT_TROUBLE) error_prefix(error, "%s", input_file_name(paths.items[ready ? 1 : 0]));
+    }
+    scene_free(&scene);
+    result_file_free(&file);
+    workunit_free(&workunit);
+    return status;
+}
+
+static const Option OPTIONS[] = {
+    {"spot", 0, OPTION_INTEGER, offsetof(AuditOptions, spot), "N",
+     "also search N random pairs of drift rate and FFT length for signals that were left out", 1, MAX_PAIRS},
+    {"seed", 0, OPTION_INTEGER, offsetof(AuditOptions, seed), "N",
+     "draw the same pairs as an earlier --spot did", 0, UINT32_MAX},
+    {"unlimited", 0, OPTION_FLAG, offsetof(AuditOptions, unlimited), NULL,
+     "audit even thousands of signals, however long it takes", 0, 0},
+    {0},
+};
+
+const Command audit_command = {
+    .name = "audit",
+    .operands = "WORKUNIT RESULT",
+    .fewest_operands = 2,
+    .most_operands = 2,
+    .summary = "recompute a result's signals from the samples",
+    .description = "Recomputes every signal and best of a result from the workunit's samples, and checks "
+                   "that the search "
+                   "has such a place. The exit status is 0 only if all are really there; each that is not is "
+                   "listed with "
+                   "the reason. An audit cannot prove that nothing was left out, but --spot looks for that.",
+    .example = "starsift audit sky.wu sky.sah --spot 20",
+    .options = OPTIONS,
+    .defaults = &(const AuditOptions){.seed = RANDOM_SEED},
+    .size = sizeof(AuditOptions),
+    .run = run_audit,
+};

@@ -1,0 +1,15 @@
+// Searches a few pairs in full, for what a result has left out.
+#pragma once
+
+#include "client/scene.h"
+#include "validator/findings.h"
+#include "workunits/result.h"
+
+typedef struct {
+    size_t pairs; // how many to draw; afterwards, how many there were to draw
+    uint32_t seed;
+} Spot;
+
+// Finds signals that the result lacks, and any that beat its best spike, autocorrelation or pulse. Of an
+// overflow, only the pairs before the last signal's are drawn. The result has passed its audit.
+bool spot_check(const Scene *scene, const Result *result, Spot *spot, Findings *findings, Error *error);
