@@ -74,6 +74,13 @@ void text_print_csv(FILE *stream, const char *text) {
     if (quoted) fputc('"', stream);
 }
 
+void text_print_json(FILE *stream, const char *text) {
+    static const char *const escapes[] = {"\\\"", "\\\\"};
+    fputc('"', stream);
+    print_escaped(stream, text, "\"\\", escapes);
+    fputc('"', stream);
+}
+
 bool text_to_number(const char *text, double *value) {
     if (text[strspn(text, "0123456789+-.eE")]) return false;
     char *end = NULL;

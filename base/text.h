@@ -9,12 +9,14 @@
 // Leaves valid UTF-8 on one line: control codes, direction overrides and stray bytes each become '?'.
 void text_sanitize(char *text);
 
-// These three sanitize as they print. For a terminal:
+// These sanitize as they print. For a terminal:
 void text_print(FILE *stream, const char *text);
 // For XML and HTML, between tags or in a quoted attribute:
 void text_print_markup(FILE *stream, const char *text);
 // One CSV cell, quoted where need be. An apostrophe goes before what a spreadsheet would take for a formula.
 void text_print_csv(FILE *stream, const char *text);
+// A JSON string, with its quotes.
+void text_print_json(FILE *stream, const char *text);
 
 // The whole text must be one finite decimal number: no spaces, hexadecimal, "nan" or "inf".
 bool text_to_number(const char *text, double *value);

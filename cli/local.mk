@@ -16,3 +16,7 @@ libcli_a_SOURCES += cli/complain.c cli/complain.h
 libcli_a_SOURCES += cli/help.c cli/help.h
 libcli_a_SOURCES += cli/screens.c cli/screens.h
 libcli_a_SOURCES += cli/quick_exit.c cli/quick_exit.h
+libcli_a_SOURCES += cli/signal_table.c cli/signal_table.h
+libcli_a_SOURCES += cli/inspect.c cli/inspect/listings.h cli/inspect/records.c cli/inspect/records.h
+libcli_a_SOURCES += cli/inspect/result_listing.c cli/inspect/workunit_listing.c
+libcli_a_SOURCES += cli/synth.c cli/injection_text.c cli/injection_text.h
