@@ -10,3 +10,4 @@ check-local:
 	cd $(srcdir) && STARSIFT_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 $(PYTEST) -q $(PYTEST_FLAGS)
 
 include tests/cli/local.mk
+include tests/fuzz/local.mk
