@@ -15,3 +15,7 @@ double wall_seconds(void) {
 double cpu_seconds(void) {
     return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 }
+
+double thread_seconds(void) {
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
+}

@@ -1,0 +1,120 @@
+#include "client/cpu/bin_search.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "client/cpu/pulse_search.h"
+#include "client/sift/triplet_sift.h"
+
+enum { BAND_POWERS = 1 << 15 };
+
+// The slots from `first` to `end` - 1.
+typedef struct {
+    uint32_t first, end;
+} Band;
+
+struct BinSearch {
+    float profiles[(MAX_PROFILE_LENGTH + 1) * MOST_LANES]; // first, so that it is aligned
+    float floors[MAX_PROFILE_LENGTH];
+    float *series;
+    HotPoint *hot_points;
+    PulseSearch *pulses;
+};
+
+BinSearch *bin_search_create(const Scene *scene, Error *error) {
+    BinSearch *search = allocate_aligned(1, sizeof *search, error);
+    if (!search) return NULL;
+    size_t longest_segment = scene->header->sample_count / MIN_FFT_LENGTH;
+    search->series = allocate(longest_segment, sizeof(float), error);
+    search->hot_points = allocate(longest_segment, sizeof(HotPoint), error);
+    search->pulses = pulse_search_create(&scene->plan, error);
+    if (search->series && search->hot_points && search->pulses) return search;
+    bin_search_destroy(search);
+    return NULL;
+}
+
+void bin_search_destroy(BinSearch *search) {
+    if (!search) return;
+    free(search->series);
+    free(search->hot_points);
+    pulse_search_destroy(search->pulses);
+    free(search);
+}
+
+static uint32_t gaussian_run(const Job *job, const Powers *powers) {
+    return powers->at->spectra / (uint32_t)job->setup->gaussian_sift.points;
+}
+
+static bool search_gaussians(BinSearch *search, Job *job, const Powers *powers, Band band) {
+    const Kernels *kernels = job->setup->kernels;
+    const GaussianSift *sift = &job->setup->gaussian_sift;
+    const uint32_t run = gaussian_run(job, powers);
+    for (uint32_t first = band.first; first < band.end; first += kernels->lanes) {
+        uint32_t lanes = kernels->scan_gaussians(sift, search->floors, run, columns_from(powers, first, 0),
+                                                 search->profiles);
+        for (uint32_t slot; lanes && next_slot(powers, first, &lanes, &slot);) {
+            const float *sums = search->profiles + (slot - first);
+            float total = sums[(size_t)sift->points * kernels->lanes];
+            SiftedBin bin = {sums, (int)kernels->lanes, run, total, total / (float)powers->at->spectra};
+            Candidate candidate = {.place = job_place(job, GAUSSIAN, slot, 0)};
+            bool wanted = sift_gaussian(sift, search->floors, job->bars, powers->precision, bin, &candidate);
+            if (wanted && !job_send(job, candidate)) return false;
+        }
+    }
+    job_lap(job, STAGE_GAUSSIANS);
+    return true;
+}
+
+static bool sift_triplets(BinSearch *search, Job *job, const Powers *powers, uint32_t slot,
+                          uint32_t segment) {
+    float mean = read_segment(powers, slot, segment, search->series);
+    if (surely_silent(mean)) return true;
+    float slack = bin_slack(powers->precision, mean), highest = 0;
+    float threshold = (float)job->setup->scene->header->settings.triplet_thresh * mean;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < powers->at->segment_length; i++) {
+        float power = search->series[i];
+        if (power * (1 + slack) < threshold) continue;
+        search->hot_points[count++] = hot_point(i, power * (1 - slack) > threshold);
+        highest = fmaxf(highest, power);
+    }
+    return !may_hold_triplet(search->hot_points, count) ||
+           job_send(job, triplet_candidate(job_place(job, TRIPLET, slot, segment), highest / mean, slack));
+}
+
+static bool search_triplets(BinSearch *search, Job *job, const Powers *powers, Band band) {
+    const Kernels *kernels = job->setup->kernels;
+    const float threshold = (float)job->setup->scene->header->settings.triplet_thresh;
+    for (uint32_t first = band.first; first < band.end; first += kernels->lanes) {
+        for (uint32_t segment = 0; segment < powers->at->segment_count; segment++) {
+            Columns columns = columns_from(powers, first, segment_start(powers->at, segment));
+            uint32_t lanes = kernels->scan_triplets(columns, powers->at->segment_length, threshold);
+            for (uint32_t slot; lanes && next_slot(powers, first, &lanes, &slot);) {
+                if (!sift_triplets(search, job, powers, slot, segment) || !job_proceed(job)) return false;
+            }
+        }
+    }
+    job_lap(job, STAGE_TRIPLETS);
+    return true;
+}
+
+bool search_bins(BinSearch *search, Job *job, const Powers *powers) {
+    const LengthPlan *at = powers->at;
+    const bool gaussians = at->gaussians && job->part == 0, triplets = at->triplets && job->part == 0;
+    const bool pulses = job->setup->scene->plan.pairs[job->pair].pulses;
+    if (!gaussians && !triplets && !pulses) return true;
+    if (gaussians) {
+        gaussian_floors_at(job->setup->gaussian_floors, gaussian_run(job, powers), job->bars, search->floors);
+    }
+    if (pulses) pulse_search_begin(search->pulses, job, at);
+
+    uint32_t width = BAND_POWERS / at->spectra > 2 * MOST_LANES ? BAND_POWERS / at->spectra : 2 * MOST_LANES;
+    for (uint32_t first = 0; first < at->length; first += width) {
+        Band band = {first, first + width < at->length ? first + width : at->length};
+        if (!job_proceed(job) || (gaussians && !search_gaussians(search, job, powers, band)) ||
+            (triplets && !search_triplets(search, job, powers, band)) ||
+            (pulses && !search_pulses(search->pulses, job, powers, band.first, band.end)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,74 @@
+#include "client/cpu/cpu_screen.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "client/cpu/crew.h"
+#include "client/cpu/levels.h"
+
+typedef struct {
+    Screen screen;
+    const Kernels *kernels;
+    int threads;
+    Setup *setup;
+    Crew *crew;
+} CpuScreen;
+
+static bool cpu_load(Screen *screen, const Scene *scene, Leash leash, Error *error) {
+    CpuScreen *cpu = (CpuScreen *)screen;
+    cpu->setup = setup_create(scene, cpu->kernels, error);
+    cpu->crew = cpu->setup ? crew_start(cpu->setup, cpu->threads, leash, screen->profiling, error) : NULL;
+    return cpu->crew;
+}
+
+static bool cpu_submit(Screen *screen, const Stripe *stripe, Error *error) {
+    return crew_submit(((CpuScreen *)screen)->crew, stripe, error);
+}
+
+static bool cpu_collect(Screen *screen, Harvest *harvest, Error *error) {
+    return crew_collect(((CpuScreen *)screen)->crew, harvest, &screen->seconds, error);
+}
+
+static void cpu_unload(Screen *screen) {
+    CpuScreen *cpu = (CpuScreen *)screen;
+    crew_stop(cpu->crew);
+    setup_destroy(cpu->setup);
+    cpu->crew = NULL;
+    cpu->setup = NULL;
+}
+
+static void cpu_destroy(Screen *screen) {
+    cpu_unload(screen);
+    free(screen);
+}
+
+// Those that this process may run on, which in a container or under taskset is not all.
+static int usable_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+Screen *cpu_screen_create(const CpuOptions *options, Error *error) {
+    const Kernels *kernels = choose_level(options->level, error);
+    CpuScreen *cpu = kernels ? allocate(1, sizeof *cpu, error) : NULL;
+    if (!cpu) return NULL;
+    cpu->kernels = kernels;
+    cpu->threads = options->threads > 0 ? options->threads : usable_cores();
+    cpu->screen = (Screen){
+        .depth = cpu->threads > 1 ? MAX_STRIPES_IN_FLIGHT : 2,
+        .stripe_seconds = 0.2,
+        .load = cpu_load,
+        .submit = cpu_submit,
+        .collect = cpu_collect,
+        .unload = cpu_unload,
+        .destroy = cpu_destroy,
+    };
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        cpu->screen.costs.of[stage] = kernels->costs.of[stage] / cpu->threads;
+    }
+    snprintf(cpu->screen.name, sizeof cpu->screen.name, "CPU (%d thread%s, %s)", cpu->threads,
+             cpu->threads == 1 ? "" : "s", kernels->name);
+    return &cpu->screen;
+}

@@ -1,0 +1,47 @@
+#include "client/cpu/job.h"
+
+#include "base/clock.h"
+
+bool job_proceed(Job *job) {
+    job->stopped = atomic_load(job->unwanted) || !leash_proceed(job->leash);
+    return !job->stopped;
+}
+
+void job_lap(Job *job, Stage stage) {
+    if (!job->profiling) return;
+    double now = thread_seconds();
+    job->seconds.of[stage] += now - job->lap_started;
+    job->lap_started = now;
+}
+
+bool job_send(Job *job, Candidate candidate) {
+    job->failed = !candidates_append(job->found, &candidate, 1, &job->error);
+    return !job->failed;
+}
+
+bool job_offer(Job *job, Candidate candidate, float mean, float *bar) {
+    if (!candidate.may_report && candidate.ceiling < *bar) return true;
+    if (surely_audible(mean)) *bar = fmaxf(*bar, candidate.value - candidate.slack);
+    return job_send(job, candidate);
+}
+
+float read_segment(const Powers *powers, uint32_t slot, uint32_t segment, float *series) {
+    Columns columns = columns_from(powers, slot, segment_start(powers->at, segment));
+    double sum = 0;
+    for (size_t i = 0; i < powers->at->segment_length; i++)
+        sum += series[i] = columns.first[i * columns.stride];
+    return (float)(sum / powers->at->segment_length);
+}
+
+bool next_slot(const Powers *powers, uint32_t first, uint32_t *lanes, uint32_t *slot) {
+    if (first == 0) *lanes &= ~1U; // no search looks at bin 0
+    if (!*lanes) return false;
+    *slot = first + (uint32_t)__builtin_ctz(*lanes);
+    *lanes &= *lanes - 1;
+    return *slot < powers->at->length; // a short spectrum does not fill a vector
+}
+
+Place job_place(const Job *job, SignalKind kind, uint32_t slot, uint32_t segment) {
+    uint32_t length = 1U << job->setup->scene->plan.pairs[job->pair].log_length;
+    return (Place){kind, job->pair, bin_in_slot(slot, length, job->setup->kernels->lanes), segment, 0};
+}

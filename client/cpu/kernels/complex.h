@@ -1,0 +1,130 @@
+// LANES complex numbers at a time, real and imaginary parts apart, and the butterflies of every FFT pass.
+#pragma once
+
+#include "client/cpu/kernels.h"
+#include "client/cpu/kernels/lanes.h"
+
+typedef struct __attribute__((may_alias)) {
+    Floats re, im;
+} Complex;
+
+INLINE Complex broadcast(Sample z) {
+    return (Complex){splat(z.re), splat(z.im)};
+}
+
+INLINE Complex lane_of(const Complex *z, size_t lane) {
+    return (Complex){splat(z->re[lane]), splat(z->im[lane])};
+}
+
+// Part by part, since compilers copy a whole struct through memory.
+INLINE Complex load(const Complex *from) {
+    return (Complex){from->re, from->im};
+}
+
+INLINE void store(Complex *to, Complex z) {
+    to->re = z.re;
+    to->im = z.im;
+}
+
+INLINE Complex times(Complex a, Complex b) {
+    return (Complex){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+INLINE Complex squared(Complex a) {
+    return (Complex){a.re * a.re - a.im * a.im, (a.re + a.re) * a.im};
+}
+
+INLINE Floats power_of(Complex a) {
+    return a.re * a.re + a.im * a.im;
+}
+
+// Angles are in units of 2^-32 turn. Taylor's series gives the phasor of half of each, good to 1e-7.
+static Complex phasors(Words angles) {
+    Floats x = __builtin_convertvector((Ints)angles, Floats) * (3.14159265358979f * 0x1p-32f);
+    Floats cosine = splat(1), sine = splat(1);
+    UNROLL for (int k = 12; k > 0; k -= 2) {
+        cosine = 1 - cosine * (x * x * (1 / (float)(k * (k - 1))));
+        sine = 1 - sine * (x * x * (1 / (float)(k * (k + 1))));
+    }
+    return squared((Complex){cosine, sine * x});
+}
+
+// Lane l is the phasor of start + l * step.
+INLINE Complex ramp(Turn start, Turn step) {
+    return phasors((uint32_t)(start >> 32) + (Words)LANE_NUMBERS * (uint32_t)(step >> 32));
+}
+
+INLINE void transpose_complex(Complex x[LANES]) {
+    Floats rows[LANES];
+    UNROLL for (size_t i = 0; i < LANES; i++) rows[i] = x[i].re;
+    transpose(rows);
+    UNROLL for (size_t i = 0; i < LANES; i++) {
+        x[i].re = rows[i];
+        rows[i] = x[i].im;
+    }
+    transpose(rows);
+    UNROLL for (size_t i = 0; i < LANES; i++) x[i].im = rows[i];
+}
+
+// (a, b) becomes (a + wb, a - wb), with w times i if `turned`: six fused multiply-adds.
+INLINE void butterfly(Complex *a, Complex *b, Complex w, bool turned) {
+    Floats w_re = turned ? -w.im : w.re, w_im = turned ? w.re : w.im;
+    Complex sum = {a->re + w_re * b->re - w_im * b->im, a->im + w_re * b->im + w_im * b->re};
+    *b = (Complex){2 * a->re - sum.re, 2 * a->im - sum.im};
+    *a = sum;
+}
+
+INLINE void plain_butterfly(Complex *a, Complex *b, bool turned) {
+    Floats re = turned ? -b->im : b->re, im = turned ? b->re : b->im;
+    *b = (Complex){a->re - re, a->im - im};
+    *a = (Complex){a->re + re, a->im + im};
+}
+
+// The first eight of the 32nd roots of unity, in bit-reversed order.
+static const Sample SMALL_ROOTS[] = {
+    {1, 0},
+    {0.70710678119f, 0.70710678119f},
+    {0.92387953251f, 0.38268343237f},
+    {0.38268343237f, 0.92387953251f},
+    {0.98078528040f, 0.19509032202f},
+    {0.55557023302f, 0.83146961230f},
+    {0.83146961230f, 0.55557023302f},
+    {0.19509032202f, 0.98078528040f},
+};
+
+// Takes `radix` coefficients of a polynomial to its values at t times each root of unity, in bit-reversed
+// order. Stage s splits 2^s blocks; block k uses twiddles[(2^s + k) / 2], times i if k is odd.
+// Without twiddles t is 1, and this is a plain DFT.
+INLINE void evaluate(Complex *x, size_t radix, const Complex *twiddles) {
+    const int stages = __builtin_ctzl(radix);
+    UNROLL for (int stage = 0; stage < stages; stage++) {
+        UNROLL for (size_t i = 0; i < radix / 2; i++) {
+            size_t half = radix / 2 >> stage, block = i / half;
+            Complex *a = x + block * half + i;
+            if (twiddles)
+                butterfly(a, a + half, twiddles[((1U << stage) + block) / 2], block % 2);
+            else if (block < 2)
+                plain_butterfly(a, a + half, block % 2);
+            else
+                butterfly(a, a + half, broadcast(SMALL_ROOTS[block / 2]), block % 2);
+        }
+    }
+}
+
+// The radix / 2 twiddles that evaluate at t.
+INLINE void derive_twiddles(Complex t, size_t radix, Complex *twiddles) {
+    const int stages = __builtin_ctzl(radix);
+    UNROLL for (int back = 0; back < stages; back++) {
+        size_t first = radix / 4 >> back;
+        twiddles[first] = t;
+        UNROLL for (size_t k = 1; k < radix / 4; k++) {
+            if (k < first) twiddles[first + k] = times(t, broadcast(SMALL_ROOTS[k]));
+        }
+        t = squared(t);
+    }
+}
+
+// `i` with its bits reversed, for a count of at most 32, in a form that folds to a constant.
+INLINE size_t mirrored(size_t i, size_t count) {
+    return ((i & 1) << 4 | (i & 2) << 2 | (i & 4) | (i & 8) >> 2 | (i & 16) >> 4) / (32 / count);
+}

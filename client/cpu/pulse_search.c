@@ -1,0 +1,233 @@
+#include "client/cpu/pulse_search.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum {
+    TERM_COUNTS = MOST_TERMS - FEWEST_TERMS + 1,
+    MOST_BINS = 2 * MOST_LANES,
+    LONGEST_ACROSS_BINS = 4096, // a longer segment of MOST_BINS bins would not stay in cache
+    POINTS_BETWEEN_PAUSES = 1 << 20,
+};
+
+// A bar that has risen by this much is worth new limits.
+static const float STALE_BAR = 0.01f;
+
+struct PulseSearch {
+    int16_t *points, *scratch;
+    float *series, *sums;
+    uint32_t *limits[TERM_COUNTS];
+
+    const LengthPlan *at;
+    const FoldScales *scales;
+    float unit;       // what a mean power counts in the points
+    float limits_bar; // the score that the limits stand for
+};
+
+// One bin in one segment, whose powers are in `series`.
+typedef struct {
+    Place place;
+    float mean, slack;
+} Series;
+
+bool folds_bin_by_bin(const LengthPlan *at) {
+    return at->segment_length > LONGEST_ACROSS_BINS;
+}
+
+static uint32_t narrowest(const LengthPlan *at, uint32_t terms) {
+    return fold_width((Fold){terms, shortest_span(terms, at->segment_length)});
+}
+
+static uint32_t widest(const LengthPlan *at, uint32_t terms) {
+    return fold_width((Fold){terms, longest_span(terms, at->segment_length)});
+}
+
+PulseSearch *pulse_search_create(const Plan *plan, Error *error) {
+    PulseSearch *search = allocate(1, sizeof *search, error);
+    if (!search) return NULL;
+    size_t longest = 0, points = (size_t)(LONGEST_ACROSS_BINS + MOST_TERMS) * MOST_BINS;
+    for (size_t slot = 0; slot < LENGTH_SLOTS; slot++) {
+        const LengthPlan *at = &plan->lengths[slot];
+        if (at->pulse_pair_count && at->segment_length > longest) longest = at->segment_length;
+    }
+    search->points = allocate_aligned(points + longest, sizeof(int16_t), error);
+    search->scratch = allocate_aligned((points + longest) / 2, sizeof(int16_t), error);
+    search->series = allocate(longest, sizeof(float), error);
+    search->sums = allocate(longest, sizeof(float), error);
+    bool made = search->points && search->scratch && search->series && search->sums;
+    for (size_t i = 0; made && i < TERM_COUNTS; i++) {
+        search->limits[i] =
+            allocate((longest / (FEWEST_TERMS + i) + 1) * MAX_FOLD_LEVELS, sizeof(uint32_t), error);
+        made = search->limits[i];
+    }
+    if (made) return search;
+    pulse_search_destroy(search);
+    return NULL;
+}
+
+void pulse_search_destroy(PulseSearch *search) {
+    if (!search) return;
+    free(search->points);
+    free(search->scratch);
+    free(search->series);
+    free(search->sums);
+    for (size_t i = 0; i < TERM_COUNTS; i++) free(search->limits[i]);
+    free(search);
+}
+
+// A limit may be no higher than this. At level 0 a point that was cut off must pass it whatever is added,
+// and later two sums within it must not overflow.
+static float highest_limit(const PulseSearch *search, uint32_t level) {
+    if (level == 0) return HIGHEST_POINT - (MOST_TERMS - 1) * search->unit - 1;
+    return level + 1 < search->at->fold_levels ? INT16_MAX / 2 : INT16_MAX - 1;
+}
+
+// The finest unit at which no limit has to be lowered to fit. Any other would only be slower.
+static float choose_unit(const LengthPlan *at, const FoldScales *scales) {
+    uint32_t width = widest(at, MOST_TERMS), level = at->fold_levels > 1 ? at->fold_levels - 2 : 0;
+    float first_margin = 1 / fold_scale(scales, MOST_TERMS, 0, width);
+    float deep_margin = 1 / fold_scale(scales, MOST_TERMS, level, width >> level);
+    float unit = fminf(HIGHEST_POINT / (first_margin + MOST_TERMS), 0.5f * INT16_MAX / deep_margin);
+    return floorf(fminf(fmaxf(unit, 1), (float)HIGHEST_POINT / MOST_TERMS));
+}
+
+// No sum within this limit scores above the bar, even if each of its points was rounded down by a half.
+static uint32_t limit_for(const PulseSearch *search, uint32_t terms, uint32_t level, uint32_t width) {
+    float scale = fold_scale(search->scales, terms, level, width >> level) * (1 + search->scales->error);
+    float limit = floorf(search->limits_bar / scale * search->unit - 0.5f * (float)(terms << level)) - 1;
+    if (search->limits_bar <= 0) limit = INT16_MIN;
+    return (uint16_t)(int16_t)fmaxf(fminf(limit, highest_limit(search, level)), INT16_MIN) * 0x10001U;
+}
+
+static void set_limits(PulseSearch *search, float bar) {
+    const LengthPlan *at = search->at;
+    search->limits_bar = fminf(bar, 1);
+    for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
+        for (uint32_t width = narrowest(at, terms); width <= widest(at, terms); width++) {
+            uint32_t *limits = search->limits[terms - FEWEST_TERMS] + (size_t)width * at->fold_levels;
+            for (uint32_t level = 0; level < at->fold_levels; level++) {
+                limits[level] = limit_for(search, terms, level, width);
+            }
+        }
+    }
+}
+
+void pulse_search_begin(PulseSearch *search, const Job *job, const LengthPlan *at) {
+    search->at = at;
+    search->scales = &job->setup->fold_scales[__builtin_ctz(at->length)];
+    search->unit = choose_unit(at, search->scales);
+    set_limits(search, job->bars.pulse);
+}
+
+static Series read_series(PulseSearch *search, const Job *job, const Powers *powers, uint32_t slot,
+                          uint32_t segment) {
+    float mean = read_segment(powers, slot, segment, search->series);
+    return (Series){job_place(job, PULSE, slot, segment), mean, bin_slack(powers->precision, mean)};
+}
+
+static bool score_fold(PulseSearch *search, Job *job, Series series, Fold fold) {
+    float tops[MAX_FOLD_LEVELS], least = -INFINITY, most = -INFINITY;
+    job->setup->kernels->refold(search->series, fold, search->at->fold_levels, search->sums, tops);
+    for (uint32_t level = 0; level < search->at->fold_levels; level++) {
+        float scale = fold_scale(search->scales, fold.terms, level, fold_width(fold) >> level);
+        float top = tops[level] / series.mean, score = (top - (float)(fold.terms << level)) * scale;
+        float slack = top * series.slack * scale + fabsf(score) * search->scales->error;
+        least = fmaxf(least, score - slack);
+        most = fmaxf(most, score + slack);
+    }
+    series.place.fold = fold_code(fold);
+    Candidate candidate = ranked_candidate(series.place, (least + most) / 2, (most - least) / 2, 1);
+    return job_offer(job, candidate, series.mean, &job->bars.pulse);
+}
+
+static bool score_width(PulseSearch *search, Job *job, Series series, uint32_t terms, uint32_t width) {
+    const uint32_t length = search->at->segment_length;
+    for (uint32_t span = width * (terms - 1); span < (width + 1) * (terms - 1); span++) {
+        bool planned = span >= shortest_span(terms, length) && span <= longest_span(terms, length);
+        if (planned && !surely_silent(series.mean) && !score_fold(search, job, series, (Fold){terms, span}))
+            return false;
+    }
+    return true;
+}
+
+// The points in hand: of the bin in `slot`, whose series has been read, or of a vector of bins from there.
+typedef struct {
+    const Powers *powers;
+    uint32_t slot, segment;
+    const Series *one_bin;
+} Batch;
+
+static bool answer_alarms(PulseSearch *search, Job *job, Batch batch, const FoldSweep *sweep,
+                          uint32_t lanes) {
+    if (batch.one_bin) return score_width(search, job, *batch.one_bin, sweep->terms, sweep->width);
+    for (uint32_t slot; next_slot(batch.powers, batch.slot, &lanes, &slot);) {
+        Series series = read_series(search, job, batch.powers, slot, batch.segment);
+        if (!score_width(search, job, series, sweep->terms, sweep->width)) return false;
+    }
+    return true;
+}
+
+static bool sweep_terms(PulseSearch *search, Job *job, Batch batch, uint32_t terms) {
+    const LengthPlan *at = search->at;
+    const uint32_t end = widest(at, terms) + 1, stretch = POINTS_BETWEEN_PAUSES / at->segment_length + 1;
+    FoldSweep sweep = {
+        .points = search->points,
+        .one_bin = batch.one_bin,
+        .levels = at->fold_levels,
+        .terms = terms,
+        .width = narrowest(at, terms),
+        .limits = search->limits[terms - FEWEST_TERMS],
+        .scratch = search->scratch,
+    };
+    while (sweep.width < end) {
+        sweep.end_width = sweep.width + stretch < end ? sweep.width + stretch : end;
+        uint32_t lanes = job->setup->kernels->sweep_folds(&sweep);
+        if (lanes && !answer_alarms(search, job, batch, &sweep, lanes)) return false;
+        sweep.width = lanes ? sweep.width + 1 : sweep.end_width;
+        if (sweep.width < end && !job_proceed(job)) return false;
+    }
+    return true;
+}
+
+static bool sweep_batch(PulseSearch *search, Job *job, Batch batch) {
+    if (fminf(job->bars.pulse, 1) > search->limits_bar + STALE_BAR) set_limits(search, job->bars.pulse);
+    for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
+        if (!sweep_terms(search, job, batch, terms)) return false;
+    }
+    return true;
+}
+
+static bool fold_one_bin(PulseSearch *search, Job *job, const Powers *powers, uint32_t slot,
+                         uint32_t segment) {
+    if (slot == 0 || slot % job->parts != job->part) return true;
+    Series series = read_series(search, job, powers, slot, segment);
+    if (surely_silent(series.mean)) return true;
+    const size_t length = search->at->segment_length;
+    float gain = search->unit * (1 + 2 * series.slack) / series.mean;
+    for (size_t i = 0; i < length; i++) {
+        float point = search->series[i] * gain - search->unit;
+        search->points[i] = (int16_t)(point < HIGHEST_POINT ? lrintf(point) : HIGHEST_POINT);
+    }
+    memset(search->points + length, 0, (MOST_BINS + MOST_TERMS) * sizeof(int16_t));
+    return sweep_batch(search, job, (Batch){powers, slot, segment, &series}) && job_proceed(job);
+}
+
+static bool fold_many_bins(PulseSearch *search, Job *job, const Powers *powers, uint32_t slot,
+                           uint32_t segment) {
+    Columns columns = columns_from(powers, slot, segment_start(search->at, segment));
+    job->setup->kernels->round_points(columns, search->at->segment_length, search->unit, search->points);
+    return sweep_batch(search, job, (Batch){powers, slot, segment, NULL});
+}
+
+bool search_pulses(PulseSearch *search, Job *job, const Powers *powers, uint32_t first, uint32_t end) {
+    const bool one_bin = folds_bin_by_bin(search->at);
+    for (uint32_t slot = first; slot < end; slot += one_bin ? 1 : 2 * job->setup->kernels->lanes) {
+        for (uint32_t segment = 0; segment < search->at->segment_count; segment++) {
+            if (!(one_bin ? fold_one_bin : fold_many_bins)(search, job, powers, slot, segment)) return false;
+        }
+    }
+    job_lap(job, STAGE_PULSES);
+    return true;
+}

@@ -1,0 +1,37 @@
+#include "client/cpu/setup.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+static bool prepare_searches(Setup *setup, Error *error) {
+    const Scene *scene = setup->scene;
+    bool gaussians = false;
+    for (size_t slot = 0; slot < LENGTH_SLOTS; slot++) {
+        const LengthPlan *at = &scene->plan.lengths[slot];
+        if (at->pulse_pair_count) fold_scales_init(&setup->fold_scales[slot], &scene->header->settings, at);
+        gaussians |= at->pair_count && at->gaussians;
+    }
+    if (!gaussians) return true;
+    gaussian_sift_init(&setup->gaussian_sift, scene);
+    setup->gaussian_floors = gaussian_floors_create(&setup->gaussian_sift, error);
+    return setup->gaussian_floors;
+}
+
+Setup *setup_create(const Scene *scene, const Kernels *kernels, Error *error) {
+    Setup *setup = allocate(1, sizeof *setup, error);
+    if (!setup) return NULL;
+    setup->scene = scene;
+    setup->kernels = kernels;
+    if (tables_create(scene, kernels->lanes, &setup->tables, error) && prepare_searches(setup, error))
+        return setup;
+    setup_destroy(setup);
+    return NULL;
+}
+
+void setup_destroy(Setup *setup) {
+    if (!setup) return;
+    tables_free(&setup->tables);
+    gaussian_floors_destroy(setup->gaussian_floors);
+    free(setup);
+}

@@ -1,0 +1,18 @@
+// What the CPU screen works out once for a scene. Its threads only read it.
+#pragma once
+
+#include "client/cpu/kernels.h"
+#include "client/sift/fold_scales.h"
+#include "client/sift/gaussian_floors.h"
+
+typedef struct {
+    const Scene *scene;
+    const Kernels *kernels;
+    Tables tables;
+    GaussianSift gaussian_sift;
+    GaussianFloors *gaussian_floors;      // NULL without a Gaussian search
+    FoldScales fold_scales[LENGTH_SLOTS]; // where there are pulses
+} Setup;
+
+Setup *setup_create(const Scene *scene, const Kernels *kernels, Error *error);
+void setup_destroy(Setup *setup);

@@ -1,0 +1,106 @@
+#include "client/cpu/tables.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "client/cpu/pages.h"
+
+// The bits of `index` mirrored about the binary point: 1 is half a turn, 2 a quarter, 3 three quarters.
+static Turn mirrored_turn(uint64_t index) {
+    Turn turn = 0;
+    for (Turn bit = UINT64_C(1) << 63; index; index >>= 1, bit >>= 1) turn |= index & 1 ? bit : 0;
+    return turn;
+}
+
+static uint32_t bits_reversed(uint32_t index, uint32_t count) {
+    return (uint32_t)(mirrored_turn(index) >> (64 - __builtin_ctz(count)));
+}
+
+// The last pass transposes squares of lanes x lanes.
+static uint32_t transposed(uint32_t index, uint32_t length, uint32_t lanes) {
+    if (length < SHORTEST_LONG_TRANSFORM) return index;
+    uint32_t within = index % (lanes * lanes);
+    return index - within + within % lanes * lanes + within / lanes;
+}
+
+uint32_t slot_of_bin(uint32_t bin, uint32_t length, uint32_t lanes) {
+    return transposed(bits_reversed(bin, length), length, lanes);
+}
+
+uint32_t bin_in_slot(uint32_t slot, uint32_t length, uint32_t lanes) {
+    return bits_reversed(transposed(slot, length, lanes), length);
+}
+
+static Sample root(Turn angle) {
+    Phasor exact = phasor(angle);
+    return (Sample){(float)exact.re, (float)exact.im};
+}
+
+static void put_split(float *array, size_t lanes, size_t index, Sample value) {
+    float *at = array + 2 * index - (index & (lanes - 1));
+    at[0] = value.re;
+    at[lanes] = value.im;
+}
+
+static bool split_samples(const Scene *scene, size_t lanes, Tables *tables, Error *error) {
+    size_t count = scene->header->sample_count;
+    float scale = (float)(1 / sqrt(scene->sample_power));
+    tables->samples = allocate_pages(count * sizeof(Sample), error);
+    if (!tables->samples) return false;
+    for (size_t n = 0; n < count; n++) {
+        put_split(tables->samples, lanes, n,
+                  (Sample){scene->samples[n].re * scale, scene->samples[n].im * scale});
+    }
+    return true;
+}
+
+static bool make_spectrum_roots(size_t longest, size_t lanes, Tables *tables, Error *error) {
+    size_t blocks = longest / lanes + SHORTEST_LONG_TRANSFORM;
+    tables->roots = allocate(blocks / 2, sizeof(Sample), error);
+    tables->lane_roots = allocate_aligned(blocks + lanes, sizeof(Sample), error);
+    if (!tables->roots || !tables->lane_roots) return false;
+    for (size_t b = 0; b < blocks / 2; b++) tables->roots[b] = root(mirrored_turn(2 * b));
+    for (size_t b = 0; b < blocks; b++)
+        put_split(tables->lane_roots, lanes, b, root(mirrored_turn(b * lanes)));
+    return true;
+}
+
+static bool make_autocorrelation_roots(size_t length, size_t lanes, Tables *tables, Error *error) {
+    size_t vectors = length / 2 / lanes;
+    tables->joining_roots = allocate_aligned(vectors * lanes, sizeof(Sample), error);
+    tables->delay_roots = allocate(vectors / 2, sizeof(Sample), error);
+    if (!tables->joining_roots || !tables->delay_roots) return false;
+    for (size_t size = vectors; size > 2; size /= pass_radix(size / 2)) {
+        Turn step = (UINT64_C(1) << 63) / (size * lanes / 2);
+        for (size_t j = 0; j < size * lanes / pass_radix(size / 2); j++) {
+            put_split(tables->joining_roots, lanes, size / 2 * lanes + j, root(j * step));
+        }
+    }
+    Turn step = (UINT64_C(1) << 62) / length * lanes;
+    for (size_t v = 0; v < vectors / 2; v++) tables->delay_roots[v] = root(v * step);
+    return true;
+}
+
+bool tables_create(const Scene *scene, size_t lanes, Tables *tables, Error *error) {
+    *tables = (Tables){0};
+    bool made = split_samples(scene, lanes, tables, error) &&
+                make_spectrum_roots(scene->plan.longest_length, lanes, tables, error);
+    for (size_t slot = 0; made && slot < LENGTH_SLOTS; slot++) {
+        const LengthPlan *at = &scene->plan.lengths[slot];
+        if (at->pair_count && at->autocorrelations && at->length >= SHORTEST_AUTOCORRELATION) {
+            made = make_autocorrelation_roots(at->length, lanes, tables, error);
+        }
+    }
+    if (!made) tables_free(tables);
+    return made;
+}
+
+void tables_free(Tables *tables) {
+    free(tables->samples);
+    free(tables->roots);
+    free(tables->lane_roots);
+    free(tables->joining_roots);
+    free(tables->delay_roots);
+    *tables = (Tables){0};
+}

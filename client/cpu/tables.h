@@ -1,0 +1,30 @@
+// What the transforms read and all threads share: the samples and the roots of unity, laid out for one
+// width of vector. A "split" array holds `lanes` real parts, then their imaginary parts, and so on.
+#pragma once
+
+#include "client/scene.h"
+
+enum {
+    SHORTEST_LONG_TRANSFORM = 256,   // the last pass needs lanes^2 points
+    SHORTEST_AUTOCORRELATION = 1024, // and this needs as many in each quarter
+};
+
+typedef struct {
+    void *samples;       // split, and scaled to a mean power of 1
+    Sample *roots;       // half a turn in bit-reversed order: block b is split by roots[b]
+    void *lane_roots;    // split: the same for the last pass, where each lane has a block of its own
+    void *joining_roots; // split: from vector size / 2 on, for the pass that makes `size` vectors
+    Sample *delay_roots; // e^(i pi d / 2L) for the first delay d of each vector
+} Tables;
+
+bool tables_create(const Scene *scene, size_t lanes, Tables *tables, Error *error);
+void tables_free(Tables *tables);
+
+// Into how many pieces one pass cuts `size`: eight, except where that would leave a pass of two.
+static inline size_t pass_radix(size_t size) {
+    return size == 16 ? 4 : size < 8 ? size : 8;
+}
+
+// A transform leaves its powers in slots, whose order is not the bins'. Bin 0 is in slot 0.
+uint32_t slot_of_bin(uint32_t bin, uint32_t length, uint32_t lanes);
+uint32_t bin_in_slot(uint32_t slot, uint32_t length, uint32_t lanes);

@@ -1,0 +1,50 @@
+#include "client/cpu/yardstick.h"
+
+#include <fftw3.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+enum { TIMINGS = 15 };
+
+// The median, since a busy machine spoils some of the timings.
+static double median_pair_seconds(fftwf_plan transform, const LengthPlan *at, fftwf_complex *samples,
+                                  fftwf_complex *spectrum) {
+    double sorted[TIMINGS];
+    for (int count = 0; count < TIMINGS; count++) {
+        double started = thread_seconds();
+        for (size_t i = 0; i < at->spectra; i++)
+            fftwf_execute_dft(transform, samples + i * at->length, spectrum);
+        double taken = thread_seconds() - started;
+        int place = count;
+        for (; place > 0 && sorted[place - 1] > taken; place--) sorted[place] = sorted[place - 1];
+        sorted[place] = taken;
+    }
+    return sorted[TIMINGS / 2];
+}
+
+static bool add_length(const LengthPlan *at, double *seconds, Error *error) {
+    size_t count = (size_t)at->length * at->spectra;
+    fftwf_complex *samples = allocate_aligned(count + at->length, sizeof *samples, error);
+    if (!samples) return false;
+    fftwf_complex *spectrum = samples + count;
+    fftwf_plan transform = fftwf_plan_dft_1d((int)at->length, samples, spectrum, FFTW_BACKWARD,
+                                             FFTW_MEASURE | FFTW_PRESERVE_INPUT);
+    if (transform) {
+        for (size_t n = 0; n < count; n++)
+            samples[n][0] = (float)(n % 7) - 3, samples[n][1] = (float)(n % 11) - 5;
+        *seconds += (double)at->pair_count * median_pair_seconds(transform, at, samples, spectrum);
+        fftwf_destroy_plan(transform);
+    }
+    free(samples);
+    return transform || FAIL(error, ERROR_SYSTEM, "FFTW has no plan for a length of %u", at->length);
+}
+
+bool yardstick_seconds(const Plan *plan, double *seconds, Error *error) {
+    *seconds = 0;
+    for (size_t slot = 0; slot < LENGTH_SLOTS; slot++) {
+        if (plan->lengths[slot].pair_count && !add_length(&plan->lengths[slot], seconds, error)) return false;
+    }
+    return true;
+}
