@@ -9,5 +9,6 @@ unit-tests: $(check_PROGRAMS)
 check-local:
 	cd $(srcdir) && STARSIFT_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 $(PYTEST) -q $(PYTEST_FLAGS)
 
+include tests/checkpoint/local.mk
 include tests/cli/local.mk
 include tests/fuzz/local.mk

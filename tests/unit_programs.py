@@ -27,7 +27,7 @@ def runner_of(source):
         done = subprocess.run(
             [BUILD / name],
             cwd=tmp_path,
-            env={**os.environ, "CMOCKA_MESSAGE_OUTPUT": "stdout"},
+            env={**os.environ, "CMOCKA_MESSAGE_OUTPUT": "stdout", "STARSIFT_SOURCE": str(SOURCE)},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
