@@ -4,3 +4,4 @@ libdsp_a_SOURCES += dsp/dechirp.c dsp/dechirp.h
 libdsp_a_SOURCES += dsp/elementary.c dsp/elementary.h
 libdsp_a_SOURCES += dsp/fft.c dsp/fft.h
 libdsp_a_SOURCES += dsp/gamma.c dsp/gamma.h
+libdsp_a_SOURCES += dsp/random.h

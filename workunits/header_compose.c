@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "workunits/header_fields.h"
 #include "workunits/header_read.h"
+#include "workunits/origin_element.h"
 
 static void print_fields(FILE *stream, const Section *section, const void *record) {
     for (const Field *field = section->fields; field->name; field++)
@@ -39,6 +40,14 @@ static void print_analysis_cfg(FILE *stream, const Header *header) {
     fputs("</chirps></analysis_cfg>", stream);
 }
 
+static void print_origin(FILE *stream, const Origin *origin) {
+    if (!origin_is_known(origin)) return;
+    fprintf(stream, "<%s>", ORIGIN.element);
+    origin_print_names(stream, origin);
+    print_fields(stream, &ORIGIN, origin);
+    fprintf(stream, "</%s>", ORIGIN.element);
+}
+
 static void print_header(FILE *stream, const Header *header) {
     fputs("<workunit_header><name>", stream);
     text_print_markup(stream, header->name);
@@ -49,6 +58,7 @@ static void print_header(FILE *stream, const Header *header) {
     print_analysis_cfg(stream, header);
     fputs("</group_info>", stream);
     print_section(stream, &SUBBAND_DESC, header, "");
+    print_origin(stream, &header->origin);
     fputs("</workunit_header>", stream);
 }
 

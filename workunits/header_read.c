@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "workunits/header_fields.h"
 #include "workunits/header_text.h"
+#include "workunits/origin_element.h"
 
 // A section stands in <group_info> or beside it.
 static bool read_section(const Tree *tree, const Section *section, Header *header, const Element **element,
@@ -111,7 +112,7 @@ static bool read_fields(const Tree *tree, Header *header, Error *error) {
     if (name) markup_plain_text(name->content, header->name, sizeof header->name);
     text_sanitize(header->name);
     return read_observation(tree, header, error) && read_splitter(tree, header, error) &&
-           read_settings(tree, header, error);
+           read_settings(tree, header, error) && origin_read(tree, &header->origin, error);
 }
 
 bool header_read(Markup *markup, const Tag *opening, Header *header, Error *error) {

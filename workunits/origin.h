@@ -10,9 +10,9 @@ typedef struct {
 
     // In the recording's own terms.
     double sample_rate;
-    uint64_t capture_start; // the first sample after the latest gap or retune
-    double capture_hz;      // what the receiver said it was tuned to
-    uint64_t first_sample, sample_count;
+    double capture_start; // the first sample after the latest gap or retune
+    double capture_hz;    // what the receiver said it was tuned to
+    double first_sample, sample_count;
 
     // A true frequency is tuned_hz + scale * (the recording's frequency - capture_hz). The scale differs
     // from 1 by the tuner's error, and is negative if I and Q were swapped.
