@@ -1,0 +1,68 @@
+#include "cli/run/findings.h"
+
+#include "base/input_file.h"
+#include "base/text.h"
+#include "cli/complain.h"
+#include "cli/signal_table.h"
+
+static double total_seconds(const TaskSeconds *seconds) {
+    return seconds->read + seconds->prepare + seconds->start + seconds->search + seconds->write;
+}
+
+static bool has_rows(const Result *result) {
+    for (SignalKind kind = 0; kind < SIGNAL_KINDS; kind++)
+        if (result->has_best[kind]) return true;
+    return result->count > 0;
+}
+
+void print_findings(FILE *stream, const Task *task) {
+    const Result *result = &task->state.result;
+    text_print(stream, input_file_name(task->job->input));
+    fputs(" -> ", stream);
+    text_print(stream, task->job->output);
+    fprintf(stream, ": %zu signal%s in %s\n", result->count, result->count == 1 ? "" : "s",
+            duration_to_text(total_seconds(&task->seconds)).text);
+    if (has_rows(result)) signal_table_print(stream, result);
+}
+
+static void print_stage(FILE *stream, int indent, const char *name, double seconds) {
+    fprintf(stream, "%*s%-*s %10.3f\n", indent, "", 28 - indent, name, seconds);
+}
+
+// The judge works while the screen does, so the parts of the search need not add up to it.
+void print_profile(FILE *stream, const Task *task, const Screen *screen) {
+    const TaskSeconds *seconds = &task->seconds;
+    const SearchTally *tally = &task->tally;
+    fprintf(stream, "\n%-28s %10s\n", "stage", "seconds");
+    print_stage(stream, 0, "read", seconds->read);
+    print_stage(stream, 0, "smooth and plan", seconds->prepare);
+    print_stage(stream, 0, "wait for the device", seconds->start);
+    print_stage(stream, 0, "search", seconds->search);
+    print_stage(stream, 2, "load", tally->load_seconds);
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+        print_stage(stream, 2, stage_name(stage), seconds->screen.of[stage]);
+    print_stage(stream, 2, "judge", tally->judge_seconds);
+    print_stage(stream, 0, "write", seconds->write);
+    print_stage(stream, 0, "total", total_seconds(seconds));
+    fprintf(stream, "%zu pairs in %zu stripes on %s; %zu candidates, %zu examined\n",
+            task->scene.plan.pair_count, tally->stripes, screen->name, tally->candidates, tally->examined);
+}
+
+void print_warnings(const Task *task, const Screen *screen) {
+    const char *name = input_file_name(task->job->input);
+    Error warning;
+    if (task->state.result.overflow) {
+        error_set(&warning, ERROR_INPUT,
+                  "result_overflow: the search stopped at %zu signals; --max-signals lifts the limit",
+                  task->state.result.count);
+        error_prefix(&warning, "%s", name);
+        complain(&warning);
+    }
+    if (task->tally.faults > 0) {
+        error_set(&warning, ERROR_DEVICE,
+                  "%s gave wrong numbers for %zu stripes, which were searched again; check the hardware",
+                  screen->name, task->tally.faults);
+        error_prefix(&warning, "%s", name);
+        complain(&warning);
+    }
+}
