@@ -34,6 +34,7 @@ include gpu/local.mk
 include validator/local.mk
 include boinc/local.mk
 include cli/local.mk
+include cli/manual/local.mk
 include tests/local.mk
 
 # What clang-tidy needs to parse the sources from the top of the tree.
