@@ -4,15 +4,20 @@
 #include "base/folder.h"
 #include "cli/command.h"
 #include "cli/complain.h"
+#include "cli/inspect/annotations.h"
 #include "cli/inspect/listings.h"
 #include "workunits/document.h"
 
+enum { FORMAT_SIGMF = RECORDS_CSV + 1 };
+
 typedef struct {
-    int format; // a RecordFormat
+    int format; // a RecordFormat, or FORMAT_SIGMF
 } InspectOptions;
 
 typedef struct {
     Listing listing;
+    bool annotating; // instead of listing
+    Annotations annotations;
     DocumentKind kind; // the first file's, which the others must share
     bool trouble;
 } Inspection;
@@ -35,7 +40,18 @@ static bool inspect_result(Listing *listing, const char *path, const Bytes *text
     return true;
 }
 
+static bool annotate_result(Annotations *annotations, const Bytes *text, Error *error) {
+    Header header;
+    Result result;
+    if (!result_from_text(text, &header, &result, error)) return false;
+    bool done = annotations_add(annotations, &header, &result, error);
+    header_free(&header);
+    result_free(&result);
+    return done;
+}
+
 static bool inspect_text(Inspection *inspection, const char *path, const Bytes *text, Error *error) {
+    if (inspection->annotating) return annotate_result(&inspection->annotations, text, error);
     Listing *listing = &inspection->listing;
     DocumentKind kind;
     if (!document_identify(text, &kind, error)) return false;
@@ -85,17 +101,21 @@ static ExitStatus inspect(const void *given, TextList operands, Error *error) {
     const InspectOptions *options = given;
     Inspection inspection = {
         .listing = {.records = {.stream = stdout, .format = (RecordFormat)options->format},
-                    .many = operands.count > 1 || is_folder(operands.items[0])}};
+                    .many = operands.count > 1 || is_folder(operands.items[0])},
+        .annotating = options->format == FORMAT_SIGMF};
     for (size_t i = 0; i < operands.count; i++)
         (is_folder(operands.items[i]) ? inspect_folder : inspect_file)(&inspection, operands.items[i]);
     if (inspection.listing.files > 0) records_end(&inspection.listing.records);
+    if (!annotations_finish(&inspection.annotations, stdout, error)) return EXIT_TROUBLE;
     *error = (Error){0}; // each has been told
     return inspection.trouble ? EXIT_TROUBLE : EXIT_YES;
 }
 
 static const Option OPTIONS[] = {
-    {"format", 0, OPTION_CHOICE, offsetof(InspectOptions, format), "text|json|csv",
-     "text is rounded for reading; json and csv have every field in full", 0, 0},
+    {"format", 0, OPTION_CHOICE, offsetof(InspectOptions, format), "text|json|csv|sigmf",
+     "text is rounded for reading; json and csv have every field in full; sigmf annotates the recording that "
+     "was split",
+     0, 0},
     {0},
 };
 

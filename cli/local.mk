@@ -4,7 +4,7 @@ starsift_LDADD = $(CLI_LIBS)
 
 # The commands are a library, which unit tests link too.
 noinst_LIBRARIES += libcli.a
-CLI_LIBS = libcli.a libvalidator.a
+CLI_LIBS = libcli.a librecordings.a libvalidator.a
 CLI_LIBS += $(CPU_SCREEN_LIBS) $(CUDA_SCREEN_LIBS) $(SEARCH_LIBS)
 CLI_LIBS += $(JANSSON_LIBS) $(ARCHIVE_LIBS) $(PNG_LIBS)
 
@@ -25,3 +25,5 @@ libcli_a_SOURCES += cli/run/batch.c cli/run/batch.h cli/run/handoff.c cli/run/ha
 libcli_a_SOURCES += cli/run/clashes.c cli/run/clashes.h cli/run/jobs.c cli/run/jobs.h
 libcli_a_SOURCES += cli/run/findings.c cli/run/findings.h cli/run/progress.c cli/run/progress.h
 libcli_a_SOURCES += cli/run/interrupt.c cli/run/interrupt.h cli/run/opening.c cli/run/opening.h
+libcli_a_SOURCES += cli/inspect/annotations.c cli/inspect/annotations.h
+libcli_a_SOURCES += cli/split.c cli/split/flags.c cli/split/flags.h cli/split/forecast.c cli/split/forecast.h

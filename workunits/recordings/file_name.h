@@ -1,0 +1,12 @@
+// What radio programs put into the names of their recordings.
+#pragma once
+
+// Each is NaN unless the name says it beyond doubt.
+typedef struct {
+    double frequency_hz, sample_rate, start_julian_date;
+} NameClues;
+
+NameClues file_name_clues(const char *name);
+
+// The datatype that a raw recording's name suggests, or NULL. It may yet be no datatype at all.
+const char *file_name_datatype(const char *name);

@@ -1,0 +1,182 @@
+#include "workunits/recordings/trimmer.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "dsp/lanes.h"
+#include "dsp/random.h"
+#include "workunits/recordings/windows.h"
+
+enum {
+    CHANNEL_BINS = 2 * OWN_BINS,
+    FIRST_OWN_PLACE = (SUBBAND_BINS - OWN_BINS) / 2,
+    PATCH = 128, // places whose mean power is one vote on the level of the noise
+    PATCHES = OWN_BINS / PATCH,
+    ENOUGH_PATCHES = 8,
+};
+
+// BATCH subbands, one in each lane.
+typedef struct {
+    Points history[2][OWN_BINS]; // the channels' last two hops
+    Points tail[HOP];            // of the last spectrum, to be added to the next
+    size_t channel[BATCH];
+    uint8_t barred[SUBBAND_BINS];   // a bit for each lane in which the place does not pass
+    uint32_t spoilt_patches[BATCH]; // a bit for each patch with such a place
+    uint64_t noise_drawn[BATCH];
+} Group;
+
+struct Trimmer {
+    Points work[2][CHANNEL_BINS];
+    Sample hops[BATCH][HOP];
+    float analysis_window[CHANNEL_BINS], synthesis_window[SUBBAND_BINS];
+    BatchFft *analysis, *synthesis;
+    uint64_t steps;
+    size_t group_count;
+    Group *groups;
+};
+
+Trimmer *trimmer_create(size_t subband_count, Error *error) {
+    Trimmer *trimmer = allocate_aligned(1, sizeof *trimmer, error);
+    if (!trimmer) return NULL;
+    overlap_window(trimmer->analysis_window, CHANNEL_BINS);
+    overlap_window(trimmer->synthesis_window, SUBBAND_BINS);
+    for (size_t i = 0; i < CHANNEL_BINS; i++) trimmer->analysis_window[i] /= CHANNEL_BINS;
+    trimmer->group_count = (subband_count + BATCH - 1) / BATCH;
+    trimmer->groups = allocate_aligned(trimmer->group_count, sizeof(Group), error);
+    trimmer->analysis = batch_fft_create(CHANNEL_BINS, error);
+    trimmer->synthesis = batch_fft_create(SUBBAND_BINS, error);
+    if (trimmer->groups && trimmer->analysis && trimmer->synthesis) return trimmer;
+    trimmer_destroy(trimmer);
+    return NULL;
+}
+
+void trimmer_destroy(Trimmer *trimmer) {
+    if (!trimmer) return;
+    batch_fft_destroy(trimmer->analysis);
+    batch_fft_destroy(trimmer->synthesis);
+    free(trimmer->groups);
+    free(trimmer);
+}
+
+void trimmer_assign(Trimmer *trimmer, size_t subband, size_t channel, const bool passes[SUBBAND_BINS]) {
+    Group *group = &trimmer->groups[subband / BATCH];
+    size_t lane = subband % BATCH;
+    group->channel[lane] = channel;
+
+    for (size_t place = 0; place < SUBBAND_BINS; place++) group->barred[place] |= !passes[place] << lane;
+    for (size_t own = 0; own < OWN_BINS; own++)
+        group->spoilt_patches[lane] |= (uint32_t)!passes[FIRST_OWN_PLACE + own] << own / PATCH;
+}
+
+ALSO_FOR_AVX2 static void remember(Group *group, const Points *channels, Points *history) {
+    Batch re[BATCH], im[BATCH], re_by_moment[BATCH], im_by_moment[BATCH];
+    for (size_t lane = 0; lane < BATCH; lane++) {
+        re[lane] = channels[group->channel[lane]].re;
+        im[lane] = channels[group->channel[lane]].im;
+    }
+    batch_transpose(re, re_by_moment);
+    batch_transpose(im, im_by_moment);
+    for (size_t moment = 0; moment < BATCH; moment++) {
+        history[moment].re = re_by_moment[moment];
+        history[moment].im = im_by_moment[moment];
+    }
+}
+
+// The channel's bin at a place, and the subband's.
+static size_t channel_bin(size_t place) {
+    return (place + CHANNEL_BINS - SUBBAND_BINS / 2) % CHANNEL_BINS;
+}
+
+static size_t subband_bin(size_t place) {
+    return (place + SUBBAND_BINS - ZERO_PLACE) % SUBBAND_BINS;
+}
+
+// Conjugating here turns the next transform into the inverse, and leaves its samples conjugated.
+ALSO_FOR_AVX2 static void move_bins(const Points *channel, Points *subband, Batch *patch_powers) {
+    for (size_t place = 0; place < SUBBAND_BINS; place++) {
+        const Points *bin = &channel[channel_bin(place)];
+        subband[subband_bin(place)].re = bin->re;
+        subband[subband_bin(place)].im = -bin->im;
+        size_t own = place - FIRST_OWN_PLACE;
+        if (own < OWN_BINS) patch_powers[own / PATCH] += bin->re * bin->re + bin->im * bin->im;
+    }
+}
+
+// The median patch, so that signals do not count. Nor do patches that are barred, if enough others are left.
+static float noise_power(const Batch *patch_powers, size_t lane, uint32_t spoilt) {
+    if (PATCHES - __builtin_popcount(spoilt) < ENOUGH_PATCHES) spoilt = 0;
+    float sorted[PATCHES] = {0};
+    size_t count = 0;
+    for (size_t patch = 0; patch < PATCHES; patch++) {
+        if (spoilt >> patch & 1) continue;
+        size_t at = count++;
+        for (; at > 0 && sorted[at - 1] > patch_powers[patch][lane]; at--) sorted[at] = sorted[at - 1];
+        sorted[at] = patch_powers[patch][lane];
+    }
+    return (sorted[(count - 1) / 2] + sorted[count / 2]) / (2 * PATCH);
+}
+
+static void fill_with_noise(Group *group, const Batch *patch_powers, Points *subband) {
+    // Two even draws from -1 to 1 have a power of 2/3. And unrelated spectra overlap to half the power that
+    // the spectra of real samples do.
+    float reach[BATCH];
+    for (size_t lane = 0; lane < BATCH; lane++)
+        reach[lane] = sqrtf(3 * noise_power(patch_powers, lane, group->spoilt_patches[lane])) * 0x1p-31F;
+    for (size_t place = 0; place < SUBBAND_BINS; place++)
+        for (unsigned lanes = group->barred[place]; lanes; lanes &= lanes - 1) {
+            int lane = __builtin_ctz(lanes);
+            uint64_t bits = random_at(random_at(0, group->channel[lane]), group->noise_drawn[lane]++);
+            subband[subband_bin(place)].re[lane] = reach[lane] * (float)(int32_t)bits;
+            subband[subband_bin(place)].im[lane] = reach[lane] * (float)(int32_t)(bits >> 32);
+        }
+}
+
+ALSO_FOR_AVX2 static void weigh(const Points *points, const float *window, size_t count, Points *weighed) {
+    for (size_t i = 0; i < count; i++) {
+        weighed[i].re = points[i].re * window[i];
+        weighed[i].im = points[i].im * window[i];
+    }
+}
+
+ALSO_FOR_AVX2 static void overlap(Trimmer *trimmer, Group *group, const Points *samples) {
+    for (size_t first = 0; first < HOP; first += BATCH / 2) {
+        Batch parts[BATCH], by_lane[BATCH];
+        for (size_t i = first; i < first + BATCH / 2; i++) {
+            parts[2 * (i - first)] = group->tail[i].re + samples[i].re * trimmer->synthesis_window[i];
+            parts[2 * (i - first) + 1] = group->tail[i].im + samples[i].im * trimmer->synthesis_window[i];
+        }
+        batch_transpose(parts, by_lane);
+        for (size_t lane = 0; lane < BATCH; lane++) *(Batch *)&trimmer->hops[lane][first] = by_lane[lane];
+    }
+    weigh(samples + HOP, trimmer->synthesis_window + HOP, HOP, group->tail);
+}
+
+static void trim_group(Trimmer *trimmer, Group *group) {
+    size_t older = trimmer->steps / STEPS_A_HOP % 2;
+    Points *one = trimmer->work[0], *other = trimmer->work[1];
+    weigh(group->history[older], trimmer->analysis_window, OWN_BINS, one);
+    weigh(group->history[!older], trimmer->analysis_window + OWN_BINS, OWN_BINS, one + OWN_BINS);
+    Points *channel = batch_fft_transform(trimmer->analysis, one, other);
+    Points *subband = channel == one ? other : one;
+
+    Batch patch_powers[PATCHES] = {0};
+    move_bins(channel, subband, patch_powers);
+    fill_with_noise(group, patch_powers, subband);
+    overlap(trimmer, group, batch_fft_transform(trimmer->synthesis, subband, channel));
+}
+
+bool trimmer_feed(Trimmer *trimmer, const Points *channels) {
+    size_t newer = trimmer->steps / STEPS_A_HOP % 2, moment = trimmer->steps % STEPS_A_HOP * BATCH;
+    Group *end = trimmer->groups + trimmer->group_count;
+    for (Group *group = trimmer->groups; group < end; group++)
+        remember(group, channels, &group->history[newer][moment]);
+    if (++trimmer->steps == HOPS_LOST * STEPS_A_HOP) // the first spectrum only leaves its tail
+        for (Group *group = trimmer->groups; group < end; group++) trim_group(trimmer, group);
+    return trimmer->steps % STEPS_A_HOP == 0 && trimmer->steps > HOPS_LOST * STEPS_A_HOP;
+}
+
+const Sample *trimmer_hop(Trimmer *trimmer, size_t subband) {
+    if (subband % BATCH == 0) trim_group(trimmer, &trimmer->groups[subband / BATCH]);
+    return trimmer->hops[subband % BATCH];
+}
