@@ -12,3 +12,4 @@ check-local:
 include tests/checkpoint/local.mk
 include tests/cli/local.mk
 include tests/fuzz/local.mk
+include tests/screens/local.mk

@@ -1,0 +1,23 @@
+// The scenes that screens are tried on. Their samples skip smoothing and quantising, which would blunt the
+// extreme ones, and their thresholds are low enough for noise to give every kind of signal.
+#pragma once
+
+#include "client/scene.h"
+
+typedef struct {
+    const char *name;
+    int log_samples;
+    double angle_range;
+    uint32_t lengths, autocorr_fftlen;
+    void (*adjust)(Settings *settings); // may be NULL
+    void (*fill)(Scene *scene, Header *header);
+    unsigned kinds; // a bit for each kind that must be reportable, lest the case prove nothing
+    bool gate_open;
+    bool big; // takes minutes
+} Case;
+
+extern const Case CASES[];
+extern const size_t CASE_COUNT;
+
+// Each length is planned at rest and at one steep rate in both directions.
+bool case_create_scene(const Case *test, Workunit *workunit, Scene *scene, Error *error);

@@ -1,0 +1,9 @@
+SCREEN_TEST_SOURCES = tests/screens/cases.c tests/screens/cases.h
+SCREEN_TEST_SOURCES += tests/screens/reference.c tests/screens/reference.h
+SCREEN_TEST_SOURCES += tests/screens/samples.c tests/screens/samples.h
+SCREEN_TEST_SOURCES += tests/screens/subjects.c tests/screens/subjects.h
+SCREEN_TEST_LIBS = $(CPU_SCREEN_LIBS) $(CUDA_SCREEN_LIBS) $(SEARCH_LIBS) $(CMOCKA_LIBS)
+
+check_PROGRAMS += tests/screens/stages_test
+tests_screens_stages_test_SOURCES = tests/screens/stages_test.c $(SCREEN_TEST_SOURCES)
+tests_screens_stages_test_LDADD = $(SCREEN_TEST_LIBS)

@@ -1,0 +1,35 @@
+// What the plain screen finds in a scene, and how another screen's harvest is held against it.
+#pragma once
+
+#include "client/examine.h"
+#include "client/screen.h"
+
+typedef struct {
+    const Scene *scene;
+    Bars bars;
+    Harvest *harvest; // of the whole plan, in search order
+    Examiner *examiner;
+} Reference;
+
+// The five kinds of signal, then these.
+enum { CHECK_PROBE = SIGNAL_KINDS, CHECK_MEAN_POWER, CHECK_COUNT };
+
+typedef struct {
+    size_t checked[CHECK_COUNT];
+    double worst[CHECK_COUNT]; // error, as a share of the slack
+    size_t faults;
+    bool quiet; // else the first faults are printed
+} Findings;
+
+const char *check_name(int check);
+
+bool reference_create(const Scene *scene, Bars bars, Reference *reference, Error *error);
+void reference_free(Reference *reference);
+
+// The highest rank of that kind, or minus infinity.
+float reference_leader(const Reference *reference, SignalKind kind);
+
+// Nothing is missed, every value lies within its slack, and every ceiling holds. The stripe's bars must be
+// no lower than the reference's. Sorts the harvest.
+void compare_harvest(const Reference *reference, const Stripe *stripe, Harvest *harvest, double tolerance,
+                     Findings *findings);
