@@ -93,7 +93,7 @@ static const Option OPTIONS[] = {
     {"triplet", 0, OPTION_LIST, AT(signals[INJECT_TRIPLET]), "SIGNAL",
      "add three evenly spaced pulses: freq, drift, power, time, period, width", 0, 0},
     {"repeat", 0, OPTION_LIST, AT(signals[INJECT_REPEAT]), "SIGNAL",
-     "add a wide-band waveform that repeats: period, drift, power", 0, 0},
+     "add a repeating waveform, reported at a delay of two periods: period, drift, power", 0, 0},
     {"samples", 0, OPTION_INTEGER, AT(samples), "N", "how many, a power of two (default 1048576)",
      MIN_SAMPLES, MAX_SAMPLES},
     {"bits", 0, OPTION_CHOICE, AT(depth), "1|2|4|8", "bits in each of I and Q (default 2)", 0, 0},

@@ -48,18 +48,29 @@ void synth_inject(const Header *header, uint64_t seed, const Injection *injectio
     }
 }
 
+// The share of a weak signal's power that survives quantising.
+static double efficiency(uint32_t bits_per_sample) {
+    if (bits_per_sample == 2) return 2 / M_PI;
+    return bits_per_sample == 4 ? 0.88 : 1;
+}
+
+// Each power is what the FFT length that suits the signal needs for its threshold, and a margin. The
+// frequencies fall on bins, and the bursts fill whole spectra.
 Injection injection_default(InjectionKind kind, const Header *header) {
     double duration = header_duration(header), rate = header->sample_rate, samples = header->sample_count;
-    double longest = fmin(samples / 8, 1 << 17);
+    double longest = fmin(samples / 8, 1 << 17), unit = 1 / efficiency(header->bits_per_sample);
     double beam = header->beam_width * header->receiver_mhz * 1e6 / header->center_hz;
     double crossing = duration / fmax(header->angle_range / beam, 1);
+    double beam_length = samples / header->settings.gauss_pot_length;
     switch (kind) {
-    case INJECT_BEAM: return (Injection){kind, 6 * 64 / samples, -rate / 4, 0, duration / 2, 0, crossing};
-    case INJECT_PULSES: return (Injection){kind, 0.25, rate * 5 / 16, 0, 16 / rate, 512 / rate, 32 / rate};
+    case INJECT_BEAM:
+        return (Injection){kind, 17 * unit / beam_length, -rate / 4, 0, duration / 2, 0, crossing};
+    case INJECT_PULSES:
+        return (Injection){kind, 0.25 * unit, rate * 5 / 16, 0, 16 / rate, 512 / rate, 32 / rate};
     case INJECT_TRIPLET:
-        return (Injection){kind, 1.5, -rate / 8, 0, duration / 2 + 8 / rate, 640 / rate, 16 / rate};
-    case INJECT_REPEAT: return (Injection){kind, 7 / sqrt(longest), 0, 0, 0, 0.375 * longest / rate, 0};
-    default: return (Injection){kind, 24 / longest, rate / 8, 0, 0, 0, 0};
+        return (Injection){kind, unit * unit, -rate / 8, 0, duration / 2 + 16 / rate, 640 / rate, 32 / rate};
+    case INJECT_REPEAT: return (Injection){kind, 7 * unit / sqrt(longest), 0, 0, 0, longest / 8 / rate, 0};
+    default: return (Injection){kind, 25 * unit / longest, rate / 8, 0, 0, 0, 0};
     }
 }
 

@@ -14,7 +14,7 @@ typedef enum {
     INJECT_BEAM,    // a tone that crosses the beam at `time`, with `width` between its half-power points
     INJECT_PULSES,  // bursts of a tone, `width` long, centred on `time` and every `period` before and after
     INJECT_TRIPLET, // three such bursts, the middle one at `time`
-    INJECT_REPEAT,  // a wide-band waveform, the same again every `period`: an autocorrelation's delay
+    INJECT_REPEAT,  // a wide-band waveform, the same again every `period`; its reported delay is twice that
     INJECTION_KINDS
 } InjectionKind;
 
