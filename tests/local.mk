@@ -13,3 +13,5 @@ include tests/checkpoint/local.mk
 include tests/cli/local.mk
 include tests/fuzz/local.mk
 include tests/screens/local.mk
+include tests/base/local.mk
+include tests/workunits/local.mk

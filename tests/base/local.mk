@@ -1,0 +1,2 @@
+check_PROGRAMS += tests/base/files_test
+check_PROGRAMS += tests/base/text_test
