@@ -33,6 +33,7 @@ include client/cpu/local.mk
 include gpu/local.mk
 include validator/local.mk
 include boinc/local.mk
+include boinc/project/local.mk
 include cli/local.mk
 include cli/manual/local.mk
 include tests/local.mk

@@ -15,3 +15,4 @@ include tests/fuzz/local.mk
 include tests/screens/local.mk
 include tests/base/local.mk
 include tests/workunits/local.mk
+include tests/validator/local.mk

@@ -23,3 +23,5 @@ bin_PROGRAMS += starsift-assimilator
 starsift_assimilator_SOURCES = validator/assimilator_main.c
 starsift_assimilator_SOURCES += validator/database.c validator/database.h validator/schema.h
 starsift_assimilator_LDADD = libvalidator.a $(FORMAT_LIBS) $(SQLITE_LIBS)
+
+EXTRA_DIST += validator/benchmark.py

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 
-enum { LEAF_POINTS = 8, NEAR_MISS_STEPS = 200 };
+enum { LEAF_POINTS = 8, NEAR_MISS_STEPS = 200, STEPS_A_SEARCH = 300, SPARE_STEPS = 2000000 };
 
 typedef struct {
     double at[MOST_RULES];
@@ -24,7 +24,7 @@ struct SignalIndex {
     bool *removed; // likewise
     size_t *order; // signals' numbers, those of a node together
     Node *nodes;   // the first are the roots, one for each kind
-    size_t node_count, steps;
+    size_t node_count, steps, searches;
     Rules rules[SIGNAL_KINDS];
 };
 
@@ -69,21 +69,36 @@ static size_t enclose(const SignalIndex *index, const Rules *rules, Node *node) 
     size_t widest = 0;
     double most = 0;
     for (size_t axis = 0; axis < rules->count; axis++) {
-        double width = rule_gap(rules->items[axis], node->low.at[axis], node->high.at[axis]);
+        const Rule *rule = rules->items[axis];
+        double low = node->low.at[axis], high = node->high.at[axis];
+        double width =
+            rule->measure == MEASURE_HOURS ? (high - low) / rule->tolerance : rule_gap(rule, low, high);
         if (width > most) most = width, widest = axis;
     }
     return widest;
+}
+
+// As near the middle as it can be without parting equal values, so that the halves' boxes do not overlap.
+static size_t cut_point(const size_t *sorted, size_t count, SortKey *key) {
+    size_t middle = count / 2;
+    for (size_t away = 0; middle + away < count; away++) {
+        size_t below = middle - away, above = middle + away;
+        if (below > 0 && compare_along_axis(&sorted[below - 1], &sorted[below], key)) return below;
+        if (compare_along_axis(&sorted[above - 1], &sorted[above], key)) return above;
+    }
+    return middle;
 }
 
 static void grow(SignalIndex *index, const Rules *rules, Node *node) {
     SortKey key = {index->points, enclose(index, rules, node)};
     if (node->count <= LEAF_POINTS) return;
     qsort_r(index->order + node->first, node->count, sizeof *index->order, compare_along_axis, &key);
+    size_t cut = cut_point(index->order + node->first, node->count, &key);
 
     Node *halves = index->nodes + index->node_count;
     index->node_count += 2;
-    halves[0] = (Node){.first = node->first, .count = node->count / 2};
-    halves[1] = (Node){.first = node->first + node->count / 2, .count = node->count - node->count / 2};
+    halves[0] = (Node){.first = node->first, .count = cut};
+    halves[1] = (Node){.first = node->first + cut, .count = node->count - cut};
     node->halves = halves;
     grow(index, rules, &halves[0]);
     grow(index, rules, &halves[1]);
@@ -109,12 +124,11 @@ static void plant_trees(SignalIndex *index, size_t count, Purpose purpose) {
 SignalIndex *signal_index_create(const Signal *signals, size_t count, Purpose purpose, Error *error) {
     SignalIndex *index = allocate(1, sizeof *index, error);
     if (!index) return NULL;
-    size_t most_leaves = count / (LEAF_POINTS / 2);
     index->signals = signals;
     index->points = allocate(count, sizeof *index->points, error);
     index->removed = allocate(count, sizeof *index->removed, error);
     index->order = allocate(count, sizeof *index->order, error);
-    index->nodes = allocate(SIGNAL_KINDS + 2 * most_leaves, sizeof *index->nodes, error);
+    index->nodes = allocate(SIGNAL_KINDS + 2 * count, sizeof *index->nodes, error);
     if (!index->points || !index->removed || !index->order || !index->nodes) {
         signal_index_destroy(index);
         return NULL;
@@ -158,11 +172,13 @@ static void search_leaf(Search *search, const Node *leaf) {
     }
 }
 
+static bool is_spent(const SignalIndex *index) {
+    return index->steps > SPARE_STEPS + STEPS_A_SEARCH * index->searches;
+}
+
 static bool is_worth_a_look(const Search *search, double gap) {
-    size_t steps = search->index->steps;
-    if (steps > MAX_INDEX_STEPS) return false;
-    if (search->nearest && gap >= search->gap) return false;
-    return gap <= 1 || steps <= search->last_near_miss_step;
+    if (is_spent(search->index) || (search->nearest && gap >= search->gap)) return false;
+    return gap <= 1 || search->index->steps <= search->last_near_miss_step;
 }
 
 static void search_node(Search *search, const Node *node) {
@@ -178,7 +194,8 @@ static void search_node(Search *search, const Node *node) {
 }
 
 const Signal *signal_index_nearest(SignalIndex *index, const Signal *wanted) {
-    if (index->steps > MAX_INDEX_STEPS) return NULL;
+    if (is_spent(index)) return NULL;
+    index->searches++;
     const Rules *rules = &index->rules[wanted->kind];
     Search search = {index, rules, point_of(rules, wanted), NULL, INFINITY, index->steps + NEAR_MISS_STEPS};
     search_node(&search, &index->nodes[wanted->kind]);
@@ -190,8 +207,8 @@ void signal_index_remove(SignalIndex *index, const Signal *signal) {
 }
 
 bool signal_index_check(const SignalIndex *index, Error *error) {
-    if (index->steps <= MAX_INDEX_STEPS) return true;
+    if (!is_spent(index)) return true;
     return FAIL(error, ERROR_INPUT,
-                "so many signals are nearly alike that matching them passes the limit of %d steps",
-                MAX_INDEX_STEPS);
+                "so many signals are nearly alike that matching them passes the limit of %d steps each",
+                STEPS_A_SEARCH);
 }

@@ -4,9 +4,6 @@
 #include "base/error.h"
 #include "validator/rules.h"
 
-// Signals can be laid out so that no index helps. All searches of one index share this many steps.
-enum { MAX_INDEX_STEPS = 30000000 };
-
 typedef struct SignalIndex SignalIndex;
 
 // The signals outlive the index, and their numbers are finite.
@@ -20,5 +17,6 @@ const Signal *signal_index_nearest(SignalIndex *index, const Signal *wanted);
 // Hides a signal that was returned from later searches.
 void signal_index_remove(SignalIndex *index, const Signal *signal);
 
-// False once the steps are used up, after which searches find nothing.
+// Signals can be laid out so that no index helps, so the searches share a budget that grows with their
+// number. This fails once that is spent, after which searches find nothing.
 bool signal_index_check(const SignalIndex *index, Error *error);

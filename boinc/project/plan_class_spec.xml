@@ -1,0 +1,20 @@
+<plan_classes>
+    <plan_class>
+        <name>starsift_cpu</name>
+        <min_libc_version>$glibc</min_libc_version>
+        <avg_ncpus>1</avg_ncpus>
+    </plan_class>
+    <plan_class>
+        <name>starsift_cuda</name>
+        <min_libc_version>$glibc</min_libc_version>
+        <gpu_type>nvidia</gpu_type>
+        <cuda/>
+        <min_nvidia_compcap>705</min_nvidia_compcap>
+        <min_cuda_version>12000</min_cuda_version>
+        <min_driver_version>52500</min_driver_version>
+        <min_gpu_ram_mb>1536</min_gpu_ram_mb>
+        <gpu_ram_used_mb>1024</gpu_ram_used_mb>
+        <ngpus>1</ngpus>
+        <avg_ncpus>0.5</avg_ncpus>
+    </plan_class>
+</plan_classes>

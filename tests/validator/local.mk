@@ -1,0 +1,2 @@
+check_PROGRAMS += tests/validator/audit_test
+check_PROGRAMS += tests/validator/signal_index_test

@@ -1,0 +1,76 @@
+import pytest
+from result_edits import forged, saved, search_small_workunit, signals, with_signals, with_value, without
+
+
+@pytest.fixture
+def audit(starsift, sky):
+    return lambda text, *words, status=1: (
+        starsift("audit", sky.workunit, saved(text), *words, status=status).stdout
+    )
+
+
+def test_an_honest_result_passes(audit, sky):
+    assert audit(sky.result, status=0).startswith("passed")
+
+
+@pytest.mark.parametrize(
+    ("kind", "field", "change", "reason"),
+    [
+        ("spike", "peak_power", lambda power: power * 1.02, "peak_power is "),
+        ("best_autocorr", "peak_power", lambda power: power * 0.98, "peak_power is "),
+        ("spike", "freq", lambda hz: hz + 100, ": freq is "),
+        ("gaussian", "freq", lambda hz: hz + 0.05, "not that of any searched bin"),
+        ("spike", "chirp_rate", lambda _: 99, "not in the plan"),
+        ("spike", "fft_len", lambda _: 1 << 20, "not in the plan"),
+        ("spike", "time", lambda day: day + 1, "any spectrum"),
+        ("pulse", "period", lambda _: 1e300, "any fold"),
+        ("triplet", "time", lambda _: -1e308, "no segment"),
+    ],
+)
+def test_a_forgery_fails_with_its_reason(audit, sky, kind, field, change, reason):
+    verdict, finding = audit(forged(sky.result, kind, field, change)).splitlines()
+    assert verdict.startswith("failed")
+    assert kind in finding
+    assert reason in finding
+
+
+def test_an_invented_triplet_fails(audit, sky):
+    true = signals(sky.result, "triplet")[0]
+    bin_width = 9765.625 / int(true.split("<fft_len>")[1].split("<")[0])
+    invented = with_value(true, "freq", lambda hz: hz + 2 * bin_width)
+    assert "hold no triplet there" in audit(sky.result.replace(true, true + invented, 1))
+
+
+def test_another_workunits_signals_fail(audit, starsift, sky, tmp_path):
+    theirs = search_small_workunit(starsift, tmp_path / "sea.wu", seed=2)
+    assert "another workunit" in audit(theirs)
+    assert "the samples give" in audit(with_signals(sky.result, signals(theirs)))
+
+
+def test_claiming_nothing_fails(audit, sky):
+    assert "claims nothing" in audit(with_signals(sky.result, []))
+
+
+def test_only_a_spot_check_sees_what_was_left_out(audit, sky):
+    assert "nothing is missing from 3 of" in audit(sky.result, "--spot", 3, status=0)
+    audit(without(sky.result, "pulse"), status=0)
+    assert "left out: the pulse" in audit(without(sky.result, "pulse"), "--spot", 1_000_000)
+
+
+def test_a_seed_repeats_a_spot_check(audit, sky):
+    bare = with_signals(sky.result, signals(sky.result, "best_spike"))
+    first, again, other = (audit(bare, "--spot", 4, "--seed", seed, status=None) for seed in (1, 1, 2))
+    assert first == again
+    assert first.splitlines()[2:] != other.splitlines()[2:]
+
+
+def test_exchanged_files_are_trouble(starsift, sky):
+    assert "result.sah" in starsift("audit", saved(sky.result), sky.workunit, status=2).stderr
+
+
+def test_every_official_result_passes(starsift, validator, shared):
+    workunits = sorted(shared.glob("workunits/*/*.wu"))
+    assert workunits
+    for workunit in workunits:
+        starsift("audit", workunit, workunit.with_suffix(".sah"))
+        validator(workunit.with_suffix(".sah"))
