@@ -177,7 +177,8 @@ bool markup_plain_text(Span content, char *text, size_t size) {
 
 size_t markup_line(const Markup *markup, const char *place) {
     size_t line = 1;
-    for (const char *at = markup->begin; at < place; at++)
-        line += *at == '\r' || (*at == '\n' && (at == markup->begin || at[-1] != '\r'));
+    for (const char *at = markup->begin; (at = memchr(at, '\r', (size_t)(place - at))); at++) line++;
+    for (const char *at = markup->begin; (at = memchr(at, '\n', (size_t)(place - at))); at++)
+        line += at == markup->begin || at[-1] != '\r';
     return line;
 }

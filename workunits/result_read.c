@@ -66,6 +66,13 @@ static bool keep_signal(Reader *reader, SignalKind kind, bool best, Error *error
     return true;
 }
 
+// SIGNAL_KINDS if it is none.
+static SignalKind kind_named(Span name) {
+    SignalKind kind = 0;
+    while (kind < SIGNAL_KINDS && !span_is(name, signal_kind_name(kind))) kind++;
+    return kind;
+}
+
 static bool read_element(Reader *reader, const Tag *tag, Error *error) {
     if (tag->kind == TAG_CLOSING) {
         reader->closed = span_is(tag->name, "result");
@@ -79,9 +86,20 @@ static bool read_element(Reader *reader, const Tag *tag, Error *error) {
 
     size_t prefix = strlen("best_");
     bool best = tag->name.length > prefix && memcmp(tag->name.start, "best_", prefix) == 0;
-    Span name = best ? (Span){tag->name.start + prefix, tag->name.length - prefix} : tag->name;
-    for (SignalKind kind = 0; kind < SIGNAL_KINDS; kind++)
-        if (span_is(name, signal_kind_name(kind))) return keep_signal(reader, kind, best, error);
+    SignalKind kind =
+        kind_named(best ? (Span){tag->name.start + prefix, tag->name.length - prefix} : tag->name);
+    return kind == SIGNAL_KINDS || keep_signal(reader, kind, best, error);
+}
+
+// Counting is far quicker than reading, so a file past the limit is refused at once.
+static bool check_signal_count(Markup markup, Error *error) {
+    enum { FEWEST_BYTES_A_SIGNAL = 100 };
+    if (markup.end - markup.at < (ptrdiff_t)MAX_SIGNALS * FEWEST_BYTES_A_SIGNAL) return true;
+    size_t count = 0;
+    for (Tag tag; markup_next_tag(&markup, &tag);)
+        if (tag.kind == TAG_OPENING && kind_named(tag.name) != SIGNAL_KINDS && ++count > MAX_SIGNALS)
+            return FAIL_AT(error, &markup, tag.start, "the result is past the limit of %d signals",
+                           MAX_SIGNALS);
     return true;
 }
 
@@ -105,7 +123,7 @@ bool result_from_text(const Bytes *text, Header *header, Result *result, Error *
     *result = (Result){0};
     Reader reader = {.result = result};
     if (!document_begin(text, DOCUMENT_RESULT, &reader.markup, header, error)) return false;
-    bool done = true;
+    bool done = check_signal_count(reader.markup, error);
     for (Tag tag; done && !reader.closed && markup_next_tag(&reader.markup, &tag);)
         done = read_element(&reader, &tag, error);
     done = done && check_ending(&reader, header->settings.max_signals, error);
