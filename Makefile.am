@@ -35,6 +35,7 @@ include validator/local.mk
 include boinc/local.mk
 include boinc/project/local.mk
 include cli/local.mk
+include cli/report/local.mk
 include cli/manual/local.mk
 include tests/local.mk
 

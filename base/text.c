@@ -7,7 +7,7 @@
 #include <time.h>
 
 static const char DIGITS[] = "0123456789";
-static const double JULIAN_1970 = 2440587.5, SECONDS_A_DAY = 86400;
+static const double JULIAN_1970 = 2440587.5;
 
 static bool is_harmless(uint32_t code) {
     bool control = code < ' ' || (code >= 0x7F && code < 0xA0);
@@ -109,7 +109,7 @@ ShortText number_to_text(double value) {
 }
 
 double unix_to_julian(double seconds_since_1970) {
-    return JULIAN_1970 + seconds_since_1970 / SECONDS_A_DAY;
+    return JULIAN_1970 + seconds_since_1970 / SECONDS_PER_DAY;
 }
 
 ShortText duration_to_text(double seconds) {
@@ -128,7 +128,7 @@ ShortText julian_to_utc(double julian_date) {
     static const double year_1 = 1721425.5, year_10000 = 5373484.5;
     ShortText utc = {""};
     if (!(julian_date >= year_1 && julian_date < year_10000 - 1e-8)) return utc;
-    double milliseconds = round((julian_date - JULIAN_1970) * SECONDS_A_DAY * 1000);
+    double milliseconds = round((julian_date - JULIAN_1970) * SECONDS_PER_DAY * 1000);
     time_t seconds = (time_t)floor(milliseconds / 1000);
     struct tm parts;
     gmtime_r(&seconds, &parts);

@@ -35,6 +35,8 @@ ShortText number_to_text(double value);
 // "0.85 s", "42 s", "5 min 07 s" or "31 h 05 min".
 ShortText duration_to_text(double seconds);
 
+#define SECONDS_PER_DAY 86400.0
+
 // "2008-06-10T14:03:27.125Z", or "" outside the years 1 to 9999.
 ShortText julian_to_utc(double julian_date);
 

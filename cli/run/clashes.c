@@ -90,3 +90,8 @@ bool refuse_clashes(const Jobs *jobs, const char *checkpoint, Error *error) {
 bool is_standard_output(const char *path) {
     return compare_places(place_of(path, STDOUT_FILENO), place_of("-", STDOUT_FILENO)) == 0;
 }
+
+bool would_overwrite(const char *output, const char *input) {
+    return strcmp(output, "-") != 0 &&
+           compare_places(place_of(output, STDOUT_FILENO), place_of(input, STDIN_FILENO)) == 0;
+}

@@ -7,3 +7,6 @@
 bool refuse_clashes(const Jobs *jobs, const char *checkpoint, Error *error);
 
 bool is_standard_output(const char *path);
+
+// Whether writing `output` would replace `input`. Either may be "-".
+bool would_overwrite(const char *output, const char *input);
