@@ -39,6 +39,26 @@ include cli/report/local.mk
 include cli/manual/local.mk
 include tests/local.mk
 
+EXTRA_DIST += .clang-format .clang-tidy LICENSE README.md docs pyproject.toml quickstart scripts tests
+
+# Whole folders are distributed, and with them whatever a build in the source tree left there.
+dist-hook:
+	chmod -R u+w '$(distdir)'
+	find '$(distdir)' \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' -o -name '*_test' \) \
+	    -prune -exec rm -rf {} +
+
+# The pages link to each other, so they keep their layout.
+MANUAL = LICENSE README.md $(patsubst $(srcdir)/%,%,$(shell find $(srcdir)/docs -type f))
+
+install-data-local:
+	for page in $(MANUAL); do \
+	    $(MKDIR_P) "$(DESTDIR)$(docdir)/$$(dirname $$page)" && \
+	    $(INSTALL_DATA) "$(srcdir)/$$page" "$(DESTDIR)$(docdir)/$$page" || exit; \
+	done
+
+uninstall-local:
+	for page in $(MANUAL); do rm -f "$(DESTDIR)$(docdir)/$$page"; done
+
 # What clang-tidy needs to parse the sources from the top of the tree.
 .PHONY: lint-flags
 lint-flags:
