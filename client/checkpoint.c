@@ -54,38 +54,39 @@ static void move_standing(Codec *codec, SearchState *state) {
 }
 
 // A codec takes its values by address, so it is given copies.
-static void encode(Codec *codec, CheckpointKey key, SearchState state) {
-    uint32_t count = (uint32_t)state.result.count;
-    codec_bytes(codec, (uint8_t[]){MAGIC}, MAGIC_BYTES);
-    codec_u32(codec, &(uint32_t){FORMAT_VERSION});
-    move_key(codec, &key);
-    move_standing(codec, &state);
-    codec_u32(codec, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        Signal signal = state.result.signals[i];
-        move_signal(codec, &signal);
+void checkpoint_print(FILE *stream, CheckpointKey key, const SearchState *state) {
+    Codec codec = {.output = stream};
+    SearchState standing = *state;
+    codec_bytes(&codec, (uint8_t[]){MAGIC}, MAGIC_BYTES);
+    codec_u32(&codec, &(uint32_t){FORMAT_VERSION});
+    move_key(&codec, &key);
+    move_standing(&codec, &standing);
+    codec_u32(&codec, &(uint32_t){(uint32_t)state->result.count});
+    for (size_t i = 0; i < state->result.count; i++) {
+        Signal signal = state->result.signals[i];
+        move_signal(&codec, &signal);
     }
-    codec_u32(codec, &(uint32_t){codec->crc});
+    codec_u32(&codec, &(uint32_t){codec.crc});
 }
 
 bool checkpoint_save(const char *path, CheckpointKey key, const SearchState *state, Error *error) {
     OutputFile file;
     if (!output_file_open(&file, path, error)) return false;
-    encode(&(Codec){.output = file.stream}, key, *state);
+    checkpoint_print(file.stream, key, state);
     return output_file_commit(&file, error);
 }
 
 // A power cut can leave a file short, empty or full of zeros. That is damage, not some other kind of file.
-static bool may_be_checkpoint(Bytes bytes) {
-    size_t size = bytes.size < MAGIC_BYTES ? bytes.size : MAGIC_BYTES;
-    return memcmp(bytes.data, MAGIC, size) == 0 || memcmp(bytes.data, (char[MAGIC_BYTES]){0}, size) == 0;
+static bool may_be_checkpoint(const uint8_t *data, size_t size) {
+    size_t start = size < MAGIC_BYTES ? size : MAGIC_BYTES;
+    return memcmp(data, MAGIC, start) == 0 || memcmp(data, (char[MAGIC_BYTES]){0}, start) == 0;
 }
 
 static bool checksum_holds(const uint8_t *data, size_t size) {
     if (size < MAGIC_BYTES + CRC_BYTES) return false;
     uint32_t stated = 0;
     codec_u32(&(Codec){.input = data + size - CRC_BYTES, .unread = CRC_BYTES}, &stated);
-    return stated == crc32_z(0, data, size - CRC_BYTES);
+    return stated == crc32_z(0, data, size - CRC_BYTES) && memcmp(data, MAGIC, MAGIC_BYTES) == 0;
 }
 
 static bool damaged(Error *error) {
@@ -127,21 +128,26 @@ static bool is_reachable(const SearchState *state, CheckpointKey key) {
     return within_cap && state->next_pair <= key.pair_count && state->progress >= 0 && state->progress <= 1;
 }
 
-static bool decode(Bytes bytes, CheckpointKey key, SearchState *state, Error *error) {
-    const uint8_t *data = (const uint8_t *)bytes.data;
-    if (!checksum_holds(data, bytes.size)) return damaged(error);
-    Codec codec = {.input = data + MAGIC_BYTES, .unread = bytes.size - MAGIC_BYTES - CRC_BYTES};
+static bool decode(const uint8_t *data, size_t size, CheckpointKey key, SearchState *state, Error *error) {
+    if (!checksum_holds(data, size)) return damaged(error);
+    Codec codec = {.input = data + MAGIC_BYTES, .unread = size - MAGIC_BYTES - CRC_BYTES};
     if (!check_heading(&codec, key, error)) return false;
     move_standing(&codec, state);
     if (!decode_signals(&codec, &state->result, error)) return false;
     return (!codec.failed && codec.unread == 0 && is_reachable(state, key)) || damaged(error);
 }
 
-static CheckpointStatus interpret(Bytes bytes, CheckpointKey key, SearchState *state, Error *error) {
-    if (may_be_checkpoint(bytes))
-        return decode(bytes, key, state, error) ? CHECKPOINT_LOADED : CHECKPOINT_UNUSABLE;
-    error_set(error, ERROR_INPUT, "this is not a starsift checkpoint");
-    return CHECKPOINT_UNKNOWN;
+CheckpointStatus checkpoint_parse(const uint8_t *data, size_t size, CheckpointKey key, SearchState *state,
+                                  Error *error) {
+    *state = (SearchState){0};
+    if (!may_be_checkpoint(data, size)) {
+        error_set(error, ERROR_INPUT, "this is not a starsift checkpoint");
+        return CHECKPOINT_UNKNOWN;
+    }
+    if (decode(data, size, key, state, error)) return CHECKPOINT_LOADED;
+    result_free(&state->result);
+    *state = (SearchState){0};
+    return CHECKPOINT_UNUSABLE;
 }
 
 CheckpointStatus checkpoint_load(const char *path, CheckpointKey key, SearchState *state, Error *error) {
@@ -149,11 +155,8 @@ CheckpointStatus checkpoint_load(const char *path, CheckpointKey key, SearchStat
     if (access(path, F_OK) != 0 && errno == ENOENT) return CHECKPOINT_ABSENT;
     Bytes bytes;
     if (!input_file_read(path, MAX_FILE_BYTES, &bytes, error)) return CHECKPOINT_UNKNOWN;
-    CheckpointStatus status = interpret(bytes, key, state, error);
+    CheckpointStatus status = checkpoint_parse((const uint8_t *)bytes.data, bytes.size, key, state, error);
     free(bytes.data);
-    if (status == CHECKPOINT_LOADED) return status;
-    error_prefix(error, "%s", path);
-    result_free(&state->result);
-    *state = (SearchState){0};
+    if (status != CHECKPOINT_LOADED) error_prefix(error, "%s", path);
     return status;
 }

@@ -2,6 +2,8 @@
 // layout.
 #pragma once
 
+#include <stdio.h>
+
 #include "client/plan.h"
 #include "client/search_state.h"
 #include "workunits/workunit.h"
@@ -28,3 +30,8 @@ CheckpointStatus checkpoint_load(const char *path, CheckpointKey key, SearchStat
 
 // Syncs the new checkpoint and renames it into place. After a failure the old one is intact.
 bool checkpoint_save(const char *path, CheckpointKey key, const SearchState *state, Error *error);
+
+// The same two, for bytes in memory and for a stream.
+CheckpointStatus checkpoint_parse(const uint8_t *data, size_t size, CheckpointKey key, SearchState *state,
+                                  Error *error);
+void checkpoint_print(FILE *stream, CheckpointKey key, const SearchState *state);
