@@ -1,0 +1,20 @@
+#include "boinc/shim.h"
+
+#include <boinc/boinc_api.h>
+#include <cstdio>
+
+Assignment shim_assignment(void) {
+    APP_INIT_DATA data;
+    boinc_get_init_data(data);
+    Assignment assignment = {data.gpu_device_num, "", data.ncpus, data.client_pid};
+    std::snprintf(assignment.gpu_type, sizeof assignment.gpu_type, "%s", data.gpu_type);
+    return assignment;
+}
+
+void shim_temporary_exit(int seconds, const char *reason) {
+    boinc_temporary_exit(seconds, reason);
+}
+
+void shim_fail(int status, const char *reason) {
+    boinc_finish_message(status, reason, false);
+}
