@@ -9,6 +9,7 @@ unit-tests: $(check_PROGRAMS)
 check-local:
 	cd $(srcdir) && STARSIFT_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 $(PYTEST) -q $(PYTEST_FLAGS)
 
+include tests/boinc/local.mk
 include tests/checkpoint/local.mk
 include tests/cli/local.mk
 include tests/fuzz/local.mk
