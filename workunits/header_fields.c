@@ -53,7 +53,7 @@ static const Field analysis_cfg[] = {
     SETTING(pulse_min, FIELD_WHOLE, 8, UINT32_MAX), // a shorter segment folds to no points
     SETTING(pulse_fft_max, FIELD_WHOLE, 0, UINT32_MAX),
     SETTING(pulse_pot_length, FIELD_WHOLE, 0, MAX_PROFILE_LENGTH),
-    SETTING(triplet_thresh, FIELD_REAL, SMALL, LARGE),
+    SETTING(triplet_thresh, FIELD_REAL, 1, LARGE), // below the mean, nearly every point is hot
     SETTING(triplet_max, FIELD_WHOLE, 5, UINT32_MAX),
     SETTING(triplet_min, FIELD_WHOLE, 5, UINT32_MAX), // three hot points and two cold ones
     SETTING(pot_overlap_factor, FIELD_REAL, 0, 0.9),

@@ -93,6 +93,7 @@ WORKUNITS = [
     (setting("pot_min_slew", 0), "<pot_min_slew> is 0"),
     (setting("pot_overlap_factor", 1), "<pot_overlap_factor> is 1"),
     (setting("pulse_beams", 0.5), "never advance"),
+    (setting("triplet_thresh", 0.001), "<triplet_thresh> is 0.001"),
     (setting("pulse_min", 50000), "<pulse_min> is more"),
     (setting("gauss_pot_length", 48), "<gauss_pot_length>.*power of two"),
     (setting("analysis_fft_lengths", 8188), "<analysis_fft_lengths>"),
