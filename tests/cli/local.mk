@@ -1,1 +1,2 @@
 check_PROGRAMS += tests/cli/arguments_test
+check_PROGRAMS += tests/cli/handoff_test

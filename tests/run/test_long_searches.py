@@ -1,6 +1,7 @@
-"""A search that is stopped goes on from its checkpoint, to the same bytes."""
+"""Long searches: their progress, and going on from a checkpoint to the same bytes."""
 
 import os
+import pty
 import re
 import signal
 import subprocess
@@ -72,3 +73,18 @@ def test_the_checkpoint_of_another_search_is_named_and_not_used(interrupt, stars
     other = synth("other.wu", "--tone", "default")
     assert re.search("state: .*starting again", starsift("run", other, "--checkpoint", CHECKPOINT).stderr)
     assert Path("other.sah").read_bytes() == search(other)
+
+
+def test_a_terminal_shows_a_bar_with_the_time_left(build, synth, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    workunit = synth("full.wu", "--samples", 1 << 20, "--drift-limit", 100)
+    terminal, line = pty.openpty()
+    with subprocess.Popen([build / "starsift", "run", workunit, "--backend", "cpu"], stderr=line) as process:
+        os.close(line)
+        shown = b""
+        while b"left" not in shown:
+            shown += os.read(terminal, 1000)
+        process.send_signal(signal.SIGTERM)
+    os.close(terminal)
+    assert re.search(rb"\r\[[#-]+\] +\d+%, \d[^\r]* left", shown)
+    assert process.returncode == -signal.SIGTERM and os.listdir() == ["full.wu"]
