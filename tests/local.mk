@@ -17,3 +17,4 @@ include tests/screens/local.mk
 include tests/base/local.mk
 include tests/workunits/local.mk
 include tests/validator/local.mk
+include tests/recordings/local.mk

@@ -43,12 +43,34 @@ static double quantiser_step(uint32_t bits) {
     }
 }
 
-// `steps` is the value in quantiser steps.
-static uint32_t code_of(float steps, uint32_t bits) {
-    float half = (float)(1U << (bits - 1)), place = steps + half + (bits == 8 ? 0.5F : 0);
+// `steps` is the value in quantiser steps. Noise would defeat any branch here.
+static inline uint32_t code_of(float steps, uint32_t bits) {
     if (bits == 1) return steps >= 0;
-    uint32_t code = place > 0 ? (uint32_t)(place < 2 * half - 1 ? place : 2 * half - 1) : 0;
-    return bits == 8 ? code ^ 0x80 : code;
+    int32_t half = 1 << (bits - 1), code = (int32_t)(steps + (float)half + (bits == 8 ? 0.5F : 0));
+    code = code > 0 ? code : 0;
+    code = code < 2 * half - 1 ? code : 2 * half - 1;
+    return bits == 8 ? (uint32_t)code ^ 0x80 : (uint32_t)code;
+}
+
+// Inlined for each depth, so that the shifts are constants and the first loop becomes vector code.
+static inline __attribute__((always_inline)) void quantise(const Sample *samples, size_t count, double scale,
+                                                           uint32_t bits, uint8_t *payload) {
+    enum { RUN = 8 }; // samples that fill whole words at any depth
+    uint32_t re_shift = real_shift(bits), im_shift = bits - re_shift;
+    for (const Sample *run = samples; run < samples + count; run += RUN) {
+        uint32_t fields[RUN], word = 0;
+        for (size_t i = 0; i < RUN; i++)
+            fields[i] = code_of((float)(run[i].re * scale), bits) << re_shift |
+                        code_of((float)(run[i].im * scale), bits) << im_shift;
+#pragma GCC unroll 8
+        for (uint32_t i = 0; i < RUN; i++) {
+            word |= fields[i] << i * 2 * bits % 16;
+            if ((i + 1) * 2 * bits % 16 != 0) continue;
+            *payload++ = (uint8_t)(word >> 8);
+            *payload++ = (uint8_t)word;
+            word = 0;
+        }
+    }
 }
 
 static double deviation_of_parts(const Sample *samples, size_t count) {
@@ -59,22 +81,19 @@ static double deviation_of_parts(const Sample *samples, size_t count) {
 }
 
 bool workunit_pack(Workunit *workunit, const Sample *samples, Error *error) {
-    double deviation = deviation_of_parts(samples, workunit->header.sample_count);
+    size_t count = workunit->header.sample_count;
+    double deviation = deviation_of_parts(samples, count);
     if (!isfinite(deviation)) return FAIL(error, ERROR_INPUT, "the samples hold NaN or infinity");
-    size_t size = payload_size(&workunit->header);
-    uint8_t *payload = allocate(size, 1, error);
+    uint8_t *payload = allocate(payload_size(&workunit->header), 1, error);
     if (!payload) return false;
 
-    uint32_t bits = workunit->header.bits_per_sample / 2, re_shift = real_shift(bits),
-             im_shift = bits - re_shift;
+    uint32_t bits = workunit->header.bits_per_sample / 2;
     double scale = deviation > 0 ? 1 / (deviation * quantiser_step(bits)) : 0;
-    for (size_t at = 0; at < size; at += 2) {
-        uint32_t word = 0;
-        for (uint32_t used = 0; used < 16; used += 2 * bits, samples++)
-            word |= code_of((float)(samples->re * scale), bits) << (used + re_shift) |
-                    code_of((float)(samples->im * scale), bits) << (used + im_shift);
-        payload[at] = (uint8_t)(word >> 8);
-        payload[at + 1] = (uint8_t)word;
+    switch (bits) {
+    case 1: quantise(samples, count, scale, 1, payload); break;
+    case 2: quantise(samples, count, scale, 2, payload); break;
+    case 4: quantise(samples, count, scale, 4, payload); break;
+    default: quantise(samples, count, scale, 8, payload); break;
     }
     free(workunit->payload);
     workunit->payload = payload;

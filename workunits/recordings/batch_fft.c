@@ -1,4 +1,4 @@
-// Stockham's arrangement: every pass reads one array and writes the other, so nothing needs reordering.
+// Decimation in frequency: each pass turns transforms into several shorter ones, until they fit the cache.
 #include "workunits/recordings/batch_fft.h"
 
 #include <stdlib.h>
@@ -10,16 +10,17 @@
 
 #define INLINED static inline __attribute__((always_inline))
 
-enum { LARGEST_RADIX = 5 };
+enum { LARGEST_RADIX = 5, CACHED_POINTS = 256 };
 
 struct BatchFft {
     size_t length;
+    uint32_t *places;
     Sample roots[]; // e^(-2 pi i k / length)
 };
 
-// The 4s come first, and 0 means that there is none.
+// 0 if there is none.
 static size_t next_radix(size_t length) {
-    static const size_t radices[] = {4, 2, 3, 5};
+    static const size_t radices[] = {5, 3, 4, 2};
     for (size_t i = 0; i < COUNT_OF(radices); i++)
         if (length % radices[i] == 0) return radices[i];
     return 0;
@@ -30,19 +31,35 @@ bool batch_fft_serves(size_t length) {
     return length == 1;
 }
 
+// A bin's digits, reversed.
+static uint32_t place_of(size_t bin, size_t length) {
+    size_t place = 0;
+    for (size_t radix; (radix = next_radix(length)); bin /= radix) {
+        length /= radix;
+        place += bin % radix * length;
+    }
+    return (uint32_t)place;
+}
+
 BatchFft *batch_fft_create(size_t length, Error *error) {
-    BatchFft *fft = allocate(1, sizeof *fft + length * sizeof(Sample), error);
+    BatchFft *fft = allocate(1, sizeof *fft + length * (sizeof(Sample) + sizeof(uint32_t)), error);
     if (!fft) return NULL;
     fft->length = length;
+    fft->places = (uint32_t *)&fft->roots[length];
     for (size_t k = 0; k < length; k++) {
         Phasor root = phasor(turn_from((double)k / (double)length));
         fft->roots[k] = (Sample){(float)root.re, (float)-root.im};
+        fft->places[k] = place_of(k, length);
     }
     return fft;
 }
 
 void batch_fft_destroy(BatchFft *fft) {
     free(fft);
+}
+
+const uint32_t *batch_fft_places(const BatchFft *fft) {
+    return fft->places;
 }
 
 #define SUM(a, b) ((Points){(a).re + (b).re, (a).im + (b).im})
@@ -91,45 +108,54 @@ INLINED void transform_5(Points *x) {
     mirror_bins(&even_2, &odd_2, &x[2], &x[3]);
 }
 
-// Makes `stride` interleaved transforms into `radix` times as many, each that much shorter.
-// The radix is a constant wherever this is inlined, so its loops unroll and `x` stays in registers.
-INLINED void pass(const BatchFft *fft, size_t radix, size_t stride, const Points *from, Points *to) {
-    size_t apart = fft->length / radix;
-    for (size_t first = 0; first < apart; first += stride)
-        for (size_t i = 0; i < stride; i++) {
-            Points x[LARGEST_RADIX];
+// The radix is a constant wherever this is inlined, so the loops unroll and `x` stays in registers.
+INLINED void butterfly(size_t radix, Points *points, size_t apart, const Sample *roots, size_t turn) {
+    Points x[LARGEST_RADIX];
 #pragma GCC unroll 5
-            for (size_t k = 0; k < radix; k++)
-                x[k] = (Points){from[first + i + k * apart].re, from[first + i + k * apart].im};
-            switch (radix) {
-            case 2: transform_2(x); break;
-            case 3: transform_3(x); break;
-            case 4: transform_4(x); break;
-            default: transform_5(x); break;
-            }
+    for (size_t k = 0; k < radix; k++) x[k] = (Points){points[k * apart].re, points[k * apart].im};
+    switch (radix) {
+    case 2: transform_2(x); break;
+    case 3: transform_3(x); break;
+    case 4: transform_4(x); break;
+    default: transform_5(x); break;
+    }
 #pragma GCC unroll 5
-            for (size_t k = 0; k < radix; k++) {
-                Sample root = fft->roots[first * k];
-                if (k > 0 && stride < apart) ROTATE(x[k].re, x[k].im, root.re, root.im);
-                to[first * radix + i + k * stride].re = x[k].re;
-                to[first * radix + i + k * stride].im = x[k].im;
-            }
-        }
+    for (size_t k = 1; k < radix && turn > 0; k++)
+        ROTATE(x[k].re, x[k].im, roots[k * turn].re, roots[k * turn].im);
+#pragma GCC unroll 5
+    for (size_t k = 0; k < radix; k++) {
+        points[k * apart].re = x[k].re;
+        points[k * apart].im = x[k].im;
+    }
 }
 
-ALSO_FOR_AVX2 Points *batch_fft_transform(const BatchFft *fft, Points *points, Points *scratch) {
-    for (size_t stride = 1; stride < fft->length;) {
-        size_t radix = next_radix(fft->length / stride);
-        switch (radix) {
-        case 2: pass(fft, 2, stride, points, scratch); break;
-        case 3: pass(fft, 3, stride, points, scratch); break;
-        case 4: pass(fft, 4, stride, points, scratch); break;
-        default: pass(fft, 5, stride, points, scratch); break;
-        }
-        Points *written = scratch;
-        scratch = points;
-        points = written;
-        stride *= radix;
+INLINED void pass_by(size_t radix, const BatchFft *fft, Points *points, size_t count, size_t length) {
+    size_t apart = length / radix, turn = fft->length / length;
+    for (Points *first = points; first < points + count; first += length) {
+        butterfly(radix, first, apart, fft->roots, 0);
+        for (size_t i = 1; i < apart; i++) butterfly(radix, first + i, apart, fft->roots, i * turn);
     }
-    return points;
+}
+
+// Shortens each transform of `length` among `count` points, and returns their new length.
+ALSO_FOR_AVX2 static size_t pass(const BatchFft *fft, Points *points, size_t count, size_t length) {
+    switch (next_radix(length)) {
+    case 2: pass_by(2, fft, points, count, length); return length / 2;
+    case 3: pass_by(3, fft, points, count, length); return length / 3;
+    case 4: pass_by(4, fft, points, count, length); return length / 4;
+    default: pass_by(5, fft, points, count, length); return length / 5;
+    }
+}
+
+static void transform(const BatchFft *fft, Points *points, size_t count) {
+    if (count <= CACHED_POINTS) {
+        for (size_t length = count; length > 1;) length = pass(fft, points, count, length);
+        return;
+    }
+    size_t length = pass(fft, points, count, count);
+    for (size_t first = 0; first < count; first += length) transform(fft, points + first, length);
+}
+
+void batch_fft_transform(const BatchFft *fft, Points *points) {
+    transform(fft, points, fft->length);
 }

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <locale.h>
 #include <string.h>
 
 enum { BLOCK_SIZE = 1 << 16 };
@@ -28,16 +29,24 @@ static bool open_archive(ByteStream *stream, const char *path, Error *error) {
            archive_failed(archive, error);
 }
 
+// libarchive puts names into the locale's encoding, and the C locale has no accents.
+static int next_member(struct archive *archive, struct archive_entry **entry, const char **name) {
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), usual = uselocale(utf8);
+    int status = archive_read_next_header(archive, entry);
+    *name = status == ARCHIVE_OK || status == ARCHIVE_WARN ? archive_entry_pathname(*entry) : NULL;
+    uselocale(usual);
+    if (utf8) freelocale(utf8);
+    return status;
+}
+
 // Stops at the member for which `visit` returns false, ready to read it.
 static bool walk_archive(struct archive *archive, MemberVisitor *visit, void *context, Error *error) {
     for (;;) {
         struct archive_entry *entry;
-        int status = archive_read_next_header(archive, &entry);
+        const char *name;
+        int status = next_member(archive, &entry, &name);
         if (status == ARCHIVE_EOF) return true;
-        // A name with an accent draws a warning in the C locale, and still comes as the bytes that were
-        // stored.
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN) return archive_failed(archive, error);
-        const char *name = archive_entry_pathname(entry);
         if (!name || archive_entry_filetype(entry) != AE_IFREG || archive_entry_size(entry) < 0) continue;
         if (!visit(context, name, (uint64_t)archive_entry_size(entry))) return true;
     }

@@ -16,7 +16,7 @@ struct Polyphase {
     Sample *input;    // as much as one step looks at
     bool input_began; // so that all but a step's worth is there already
     BatchFft *fft;
-    Points *sums, *scratch;
+    Points *sums;
 };
 
 // Channels are sampled every half a turn of the commutator.
@@ -52,10 +52,8 @@ Polyphase *polyphase_create(size_t channels, Error *error) {
     bank->filter = allocate_aligned(TAPS * bank->row, sizeof(float), error);
     bank->input = allocate_aligned(polyphase_input_for(channels, 1) + BATCH, sizeof(Sample), error);
     bank->sums = allocate_aligned(bank->row / 2, sizeof(Points), error);
-    bank->scratch = allocate_aligned(channels, sizeof(Points), error);
     bank->fft = batch_fft_create(channels, error);
-    if (bank->filter && bank->input && bank->sums && bank->scratch && bank->fft && design_filter(bank, error))
-        return bank;
+    if (bank->filter && bank->input && bank->sums && bank->fft && design_filter(bank, error)) return bank;
     polyphase_destroy(bank);
     return NULL;
 }
@@ -65,7 +63,6 @@ void polyphase_destroy(Polyphase *bank) {
     free(bank->filter);
     free(bank->input);
     free(bank->sums);
-    free(bank->scratch);
     batch_fft_destroy(bank->fft);
     free(bank);
 }
@@ -84,13 +81,19 @@ ALSO_FOR_AVX2 static void fold_input(Polyphase *bank) {
     const float *filter = bank->filter, *input = &bank->input->re;
     for (size_t column = 0; column < row; column += BATCH) {
         Batch sums[BATCH] = {0};
+#pragma GCC unroll 8
         for (size_t tap = 0; tap < TAPS; tap++) {
             Batch weights = *(const Batch *)&filter[tap * row + column];
 #pragma GCC unroll 8
             for (size_t moment = 0; moment < BATCH; moment++)
                 sums[moment] += weights * *(const Batch *)&input[(2 * tap + moment) * channels + column];
         }
-        batch_transpose(sums, &bank->sums[column / 2].re);
+        batch_transpose(sums);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < BATCH / 2; i++) {
+            bank->sums[column / 2 + i].re = sums[2 * i];
+            bank->sums[column / 2 + i].im = sums[2 * i + 1];
+        }
     }
 }
 
@@ -107,12 +110,17 @@ static const Points *double_rate(Polyphase *bank) {
 ALSO_FOR_AVX2 const Points *polyphase_step(Polyphase *bank) {
     if (bank->channels == 1) return double_rate(bank);
     fold_input(bank);
-    Points *channels = batch_fft_transform(bank->fft, bank->sums, bank->scratch);
+    batch_fft_transform(bank->fft, bank->sums);
     // Every other moment began half a turn on, which is half a cycle of an odd channel.
     const Batch signs = {1, -1, 1, -1, 1, -1, 1, -1};
+    const uint32_t *places = batch_fft_places(bank->fft);
     for (size_t k = 1; k < bank->channels; k += 2) {
-        channels[k].re *= signs;
-        channels[k].im *= signs;
+        bank->sums[places[k]].re *= signs;
+        bank->sums[places[k]].im *= signs;
     }
-    return channels;
+    return bank->sums;
+}
+
+size_t polyphase_place(const Polyphase *bank, size_t channel) {
+    return batch_fft_places(bank->fft)[channel];
 }

@@ -16,9 +16,11 @@ void polyphase_destroy(Polyphase *bank);
 // Where the input for the next step is to be put, and how much of it.
 Sample *polyphase_intake(Polyphase *bank, size_t *count);
 
-// Makes the next BATCH samples of every channel. Channel k, or k - channels, lies k spacings above the
-// centre.
+// Makes the next BATCH samples of every channel.
 const Points *polyphase_step(Polyphase *bank);
+
+// Where among those a channel is. Channel k lies k, or k - channels, spacings above the centre.
+size_t polyphase_place(const Polyphase *bank, size_t channel);
 
 // The input sample on which a channel's first sample is centred.
 size_t polyphase_delay(size_t channels);

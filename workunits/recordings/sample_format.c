@@ -7,7 +7,7 @@
 #include "base/memory.h"
 
 // Above any integer format, and low enough for the filter bank's powers to fit single precision.
-static const double LARGEST_VALUE = 1e12;
+static const float LARGEST_VALUE = 1e12F;
 
 bool sample_format_parse(const char *name, SampleFormat *format) {
     static const struct {
@@ -43,15 +43,15 @@ ShortText sample_format_name(SampleFormat format) {
 
 #define INLINED static inline __attribute__((always_inline))
 
-INLINED double decode_number(SampleFormat format, const uint8_t *bytes) {
+INLINED float decode_number(SampleFormat format, const uint8_t *bytes) {
     uint64_t bits = 0;
 #pragma GCC unroll 8
-    for (uint32_t i = 0; i < format.width; i++)
-        bits |= (uint64_t)bytes[format.big_endian ? format.width - 1 - i : i] << 8 * i;
+    for (uint32_t i = 0; i < format.width; i++) bits |= (uint64_t)bytes[i] << 8 * i;
+    if (format.big_endian) bits = __builtin_bswap64(bits) >> (64 - 8 * format.width);
 
     int64_t half_range = (int64_t)1 << (8 * format.width - 1) % 32;
-    if (format.kind == SIGNED) return (double)(((int64_t)bits ^ half_range) - half_range);
-    if (format.kind == UNSIGNED) return (double)((int64_t)bits - half_range) + 0.5;
+    if (format.kind == SIGNED) return (float)(((int64_t)bits ^ half_range) - half_range);
+    if (format.kind == UNSIGNED) return (float)((int64_t)bits - half_range) + 0.5F;
     union {
         uint32_t bits;
         float value;
@@ -60,29 +60,29 @@ INLINED double decode_number(SampleFormat format, const uint8_t *bytes) {
         uint64_t bits;
         double value;
     } wide = {bits};
-    return format.width == sizeof narrow ? narrow.value : wide.value;
+    return format.width == sizeof narrow ? narrow.value : (float)wide.value;
 }
 
-// Each width gets a copy of its own, in which the bytes of a number are one load.
-INLINED size_t decode(SampleFormat format, uint32_t width, const uint8_t *bytes, size_t stride, size_t count,
+INLINED size_t decode(SampleFormat format, const uint8_t *bytes, size_t stride, size_t count,
                       Sample *samples) {
-    format.width = width;
     for (size_t i = 0; i < count; i++, bytes += stride) {
-        double re = decode_number(format, bytes),
-               im = format.is_complex ? decode_number(format, bytes + width) : 0;
-        if (width >= sizeof(float) && !(fabs(re) + fabs(im) < LARGEST_VALUE)) return i;
-        samples[i] = (Sample){(float)re, (float)im};
+        samples[i].re = decode_number(format, bytes);
+        samples[i].im = format.is_complex ? decode_number(format, bytes + format.width) : 0;
+        if (format.kind == FLOATING && !(fabsf(samples[i].re) + fabsf(samples[i].im) < LARGEST_VALUE))
+            return i;
     }
     return count;
 }
 
+// The formats of fast receivers get copies of the loop that are free of branches.
 size_t sample_format_decode(SampleFormat format, const uint8_t *bytes, size_t stride, size_t count,
                             Sample *samples) {
-    switch (format.width) {
-    case 1: return decode(format, 1, bytes, stride, count, samples);
-    case 2: return decode(format, 2, bytes, stride, count, samples);
-    case 3: return decode(format, 3, bytes, stride, count, samples);
-    case 4: return decode(format, 4, bytes, stride, count, samples);
-    default: return decode(format, 8, bytes, stride, count, samples);
-    }
+#define DECODE_IF(its_kind, its_width)                                                                       \
+    if (format.is_complex && !format.big_endian && format.kind == (its_kind) && format.width == (its_width)) \
+    return decode((SampleFormat){true, false, its_kind, its_width}, bytes, stride, count, samples)
+    DECODE_IF(UNSIGNED, 1);
+    DECODE_IF(SIGNED, 1);
+    DECODE_IF(SIGNED, 2);
+    DECODE_IF(FLOATING, 4);
+    return decode(format, bytes, stride, count, samples);
 }

@@ -30,7 +30,8 @@ static bool build_stages(Splitter *splitter, Error *error) {
     for (size_t i = 0; i < layout->subband_count; i++) {
         bool passes[SUBBAND_BINS];
         layout_passes(layout, &layout->subbands[i], passes);
-        trimmer_assign(splitter->trimmer, i, layout->subbands[i].channel, passes);
+        trimmer_assign(splitter->trimmer, i,
+                       polyphase_place(splitter->polyphase, layout->subbands[i].channel), passes);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 #include "workunits/recordings/trimmer.h"
 
 #include <math.h>
+#include <stdalign.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -18,8 +19,8 @@ enum {
 
 // BATCH subbands, one in each lane.
 typedef struct {
-    Points history[2][OWN_BINS]; // the channels' last two hops
-    Points tail[HOP];            // of the last spectrum, to be added to the next
+    alignas(sizeof(Points)) Points history[2][OWN_BINS]; // the channels' last two hops
+    Points tail[HOP];                                    // of the last spectrum, to be added to the next
     size_t channel[BATCH];
     uint8_t barred[SUBBAND_BINS];   // a bit for each lane in which the place does not pass
     uint32_t spoilt_patches[BATCH]; // a bit for each patch with such a place
@@ -27,7 +28,7 @@ typedef struct {
 } Group;
 
 struct Trimmer {
-    Points work[2][CHANNEL_BINS];
+    Points channel[CHANNEL_BINS], subband[SUBBAND_BINS];
     Sample hops[BATCH][HOP];
     float analysis_window[CHANNEL_BINS], synthesis_window[SUBBAND_BINS];
     BatchFft *analysis, *synthesis;
@@ -69,17 +70,21 @@ void trimmer_assign(Trimmer *trimmer, size_t subband, size_t channel, const bool
         group->spoilt_patches[lane] |= (uint32_t)!passes[FIRST_OWN_PLACE + own] << own / PATCH;
 }
 
-ALSO_FOR_AVX2 static void remember(Group *group, const Points *channels, Points *history) {
-    Batch re[BATCH], im[BATCH], re_by_moment[BATCH], im_by_moment[BATCH];
+ALSO_FOR_AVX2 static void remember(const Group *group, const Points *channels, Points *history) {
+    Batch re[BATCH], im[BATCH];
+#pragma GCC unroll 8
     for (size_t lane = 0; lane < BATCH; lane++) {
         re[lane] = channels[group->channel[lane]].re;
         im[lane] = channels[group->channel[lane]].im;
     }
-    batch_transpose(re, re_by_moment);
-    batch_transpose(im, im_by_moment);
+    batch_transpose(re);
+    batch_transpose(im);
+#pragma GCC unroll 8
     for (size_t moment = 0; moment < BATCH; moment++) {
-        history[moment].re = re_by_moment[moment];
-        history[moment].im = im_by_moment[moment];
+        history[moment].re = re[moment];
+        history[moment].im = im[moment];
+        __builtin_prefetch(&history[BATCH + moment],
+                           1); // the groups are too many for the processor to foresee
     }
 }
 
@@ -93,9 +98,11 @@ static size_t subband_bin(size_t place) {
 }
 
 // Conjugating here turns the next transform into the inverse, and leaves its samples conjugated.
-ALSO_FOR_AVX2 static void move_bins(const Points *channel, Points *subband, Batch *patch_powers) {
+ALSO_FOR_AVX2 static void move_bins(Trimmer *trimmer, Batch *patch_powers) {
+    const uint32_t *left_at = batch_fft_places(trimmer->analysis);
+    Points *subband = trimmer->subband;
     for (size_t place = 0; place < SUBBAND_BINS; place++) {
-        const Points *bin = &channel[channel_bin(place)];
+        const Points *bin = &trimmer->channel[left_at[channel_bin(place)]];
         subband[subband_bin(place)].re = bin->re;
         subband[subband_bin(place)].im = -bin->im;
         size_t own = place - FIRST_OWN_PLACE;
@@ -132,38 +139,44 @@ static void fill_with_noise(Group *group, const Batch *patch_powers, Points *sub
         }
 }
 
-ALSO_FOR_AVX2 static void weigh(const Points *points, const float *window, size_t count, Points *weighed) {
-    for (size_t i = 0; i < count; i++) {
+ALSO_FOR_AVX2 static void weigh(const Points *points, const float *window, Points *weighed) {
+    for (size_t i = 0; i < OWN_BINS; i++) {
         weighed[i].re = points[i].re * window[i];
         weighed[i].im = points[i].im * window[i];
     }
 }
 
-ALSO_FOR_AVX2 static void overlap(Trimmer *trimmer, Group *group, const Points *samples) {
+ALSO_FOR_AVX2 static void overlap(Trimmer *trimmer, Group *group) {
+    const uint32_t *left_at = batch_fft_places(trimmer->synthesis);
+    const float *window = trimmer->synthesis_window;
     for (size_t first = 0; first < HOP; first += BATCH / 2) {
-        Batch parts[BATCH], by_lane[BATCH];
-        for (size_t i = first; i < first + BATCH / 2; i++) {
-            parts[2 * (i - first)] = group->tail[i].re + samples[i].re * trimmer->synthesis_window[i];
-            parts[2 * (i - first) + 1] = group->tail[i].im + samples[i].im * trimmer->synthesis_window[i];
+        Batch parts[BATCH];
+#pragma GCC unroll 4
+        for (size_t step = 0; step < BATCH / 2; step++) {
+            size_t i = first + step;
+            const Points *early = &trimmer->subband[left_at[i]], *late = &trimmer->subband[left_at[HOP + i]];
+            parts[2 * step] = group->tail[i].re + early->re * window[i];
+            parts[2 * step + 1] = group->tail[i].im + early->im * window[i];
+            group->tail[i].re = late->re * window[HOP + i];
+            group->tail[i].im = late->im * window[HOP + i];
         }
-        batch_transpose(parts, by_lane);
-        for (size_t lane = 0; lane < BATCH; lane++) *(Batch *)&trimmer->hops[lane][first] = by_lane[lane];
+        batch_transpose(parts);
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < BATCH; lane++) *(Batch *)&trimmer->hops[lane][first] = parts[lane];
     }
-    weigh(samples + HOP, trimmer->synthesis_window + HOP, HOP, group->tail);
 }
 
 static void trim_group(Trimmer *trimmer, Group *group) {
     size_t older = trimmer->steps / STEPS_A_HOP % 2;
-    Points *one = trimmer->work[0], *other = trimmer->work[1];
-    weigh(group->history[older], trimmer->analysis_window, OWN_BINS, one);
-    weigh(group->history[!older], trimmer->analysis_window + OWN_BINS, OWN_BINS, one + OWN_BINS);
-    Points *channel = batch_fft_transform(trimmer->analysis, one, other);
-    Points *subband = channel == one ? other : one;
+    weigh(group->history[older], trimmer->analysis_window, trimmer->channel);
+    weigh(group->history[!older], trimmer->analysis_window + OWN_BINS, trimmer->channel + OWN_BINS);
+    batch_fft_transform(trimmer->analysis, trimmer->channel);
 
     Batch patch_powers[PATCHES] = {0};
-    move_bins(channel, subband, patch_powers);
-    fill_with_noise(group, patch_powers, subband);
-    overlap(trimmer, group, batch_fft_transform(trimmer->synthesis, subband, channel));
+    move_bins(trimmer, patch_powers);
+    fill_with_noise(group, patch_powers, trimmer->subband);
+    batch_fft_transform(trimmer->synthesis, trimmer->subband);
+    overlap(trimmer, group);
 }
 
 bool trimmer_feed(Trimmer *trimmer, const Points *channels) {

@@ -27,7 +27,7 @@ typedef struct Trimmer Trimmer;
 Trimmer *trimmer_create(size_t subband_count, Error *error);
 void trimmer_destroy(Trimmer *trimmer);
 
-// Says which channel a subband comes from, and which of its places pass. Its centre is SUBBAND_BINS / 2.
+// Says where in a step a subband's channel is, and which of its places pass. Its centre is SUBBAND_BINS / 2.
 void trimmer_assign(Trimmer *trimmer, size_t subband, size_t channel, const bool passes[SUBBAND_BINS]);
 
 // Takes one step of the first stage. True if that completes a hop of every subband.

@@ -1,0 +1,3 @@
+check_PROGRAMS += tests/recordings/batch_fft_test
+check_PROGRAMS += tests/recordings/names_test
+check_PROGRAMS += tests/recordings/splitter_test
