@@ -68,7 +68,9 @@ def test_noise_stays_flat_through_margins_and_notches(split):
 @pytest.mark.parametrize("bits, kept", [(1, 2 / np.pi), (2, 0.88), (4, 0.99), (8, 1)])
 def test_each_depth_keeps_what_theory_allows(split, bits, kept):
     sky = noise(16)
-    (workunit,) = split(write_raw(sky + tone(sky, 1000, 0.005)), *RAW, "--bits", bits, "--keep", "1419.996M:1420.004M")
+    (workunit,) = split(
+        write_raw(sky + tone(sky, 1000, 0.005)), *RAW, "--bits", bits, "--keep", "1419.996M:1420.004M"
+    )
     assert workunit["wu_bits_per_sample"] == 2 * bits
     assert workunit.strongest()[1] == approx(kept * 0.005 * RATE * 15.36, rel=0.07)
 
@@ -90,7 +92,9 @@ def test_dc_is_removed_unless_it_is_wanted(split):
 def test_notches_and_kept_ranges(split):
     sky = noise(SHORT)
     name = write_raw(sky + tone(sky, 1001.3, 10) + tone(sky, 1100, 1e-3) + tone(sky, 9000, 1))
-    assert lines_in(split(name, *RAW, "--notch", 1420001001, "--notch", "1420.008M:1420.01M")) == [approx(1100, abs=0.14)]
+    assert lines_in(split(name, *RAW, "--notch", 1420001001, "--notch", "1420.008M:1420.01M")) == [
+        approx(1100, abs=0.14)
+    ]
     (kept,) = split(name, *RAW, "--keep", "1420001050:1420002000")
     assert (kept.low - TUNING, kept.high - TUNING) == (1050, 2000)
     assert lines_in([kept]) == [approx(1100, abs=0.14)]
@@ -113,7 +117,12 @@ def test_a_faint_spur_hides_a_signal_until_steady_lines_are_notched(starsift, sp
 
 def test_only_steady_lines_are_notched(starsift):
     sky = noise(32)
-    sky += tone(sky, 5000.02, 4e-5) + tone(sky, -9000, 3) + tone(sky, 13000, 0.01, 0.05) + tone(sky, -15000, 1, -2)
+    sky += (
+        tone(sky, 5000.02, 4e-5)
+        + tone(sky, -9000, 3)
+        + tone(sky, 13000, 0.01, 0.05)
+        + tone(sky, -15000, 1, -2)
+    )
     printed = starsift("split", write_raw(sky), *RAW, "--notch-steady", "-o", "units").stdout
     notches = [float(line.split()[1]) - TUNING for line in printed.splitlines() if "--notch " in line]
     assert notches == approx([-9000, 5000], abs=0.2)
@@ -122,7 +131,9 @@ def test_only_steady_lines_are_notched(starsift):
 def test_swapped_iq_and_the_tuners_error(split):
     sky = noise(SHORT)
     sky += tone(sky, 10000, 0.01)
-    assert lines_in(split(write_raw(sky.imag + 1j * sky.real), *RAW, "--swap-iq")) == [approx(10000, abs=0.14)]
+    assert lines_in(split(write_raw(sky.imag + 1j * sky.real), *RAW, "--swap-iq")) == [
+        approx(10000, abs=0.14)
+    ]
     true_hz = (TUNING + 10000) * (1 + 60e-6)
     assert lines_in(split(write_raw(sky), *RAW, "--ppm", 60)) == [approx(true_hz - TUNING, abs=0.14)]
 
@@ -130,7 +141,18 @@ def test_swapped_iq_and_the_tuners_error(split):
 def test_windows_overlap_reach_the_end_and_know_their_time(split):
     sky = noise(13)
     sky[round(7.2 * RATE) :][:24] += 30
-    workunits = split(write_raw(sky), *RAW, "--start", START, "--samples", 32768, "--bits", 8, "--keep", "1420.004M:1420.012M")
+    workunits = split(
+        write_raw(sky),
+        *RAW,
+        "--start",
+        START,
+        "--samples",
+        32768,
+        "--bits",
+        8,
+        "--keep",
+        "1420.004M:1420.012M",
+    )
     starts = [w.start for w in workunits]
     assert starts == approx([0.24, 3.6, 6.96, 8.88], abs=0.001)
     assert [w["cut_first_sample"] / RATE for w in workunits] == approx(starts, abs=1e-4)

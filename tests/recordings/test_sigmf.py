@@ -17,7 +17,9 @@ ONE = ("--keep", "1420.001M:1420.003M")
 PARTS = small_integers()
 FLOATS = PARTS.astype("<f4").tobytes()
 COUNT = len(PARTS) // 2
-NUMBERS = ["i8", "u8"] + [f"{n}_{order}" for n in ("i16", "u16", "i32", "u32", "f32", "f64") for order in ("le", "be")]
+NUMBERS = ["i8", "u8"] + [
+    f"{n}_{order}" for n in ("i16", "u16", "i32", "u32", "f32", "f64") for order in ("le", "be")
+]
 
 
 def payloads(workunits):
@@ -47,7 +49,9 @@ def with_sigmf_package(build):
 def test_every_datatype(split, kind, number):
     bits = int(number[1:].split("_")[0])
     unsigned = number[0] == "u"
-    stored = (PARTS + unsigned * 2.0 ** (bits - 1)).astype(f"{'>' if '_be' in number else '<'}{number[0]}{bits // 8}")
+    stored = (PARTS + unsigned * 2.0 ** (bits - 1)).astype(
+        f"{'>' if '_be' in number else '<'}{number[0]}{bits // 8}"
+    )
     meant = PARTS + unsigned * 0.5
     name = write_raw(meant.view(complex)) if kind == "c" else write_raw(meant + 0j)
     expected = payloads(split(name, *RAW, *ONE))
@@ -89,8 +93,13 @@ def test_a_chosen_channel(split, expected):
 @pytest.mark.parametrize("offset", [0, 5000])
 def test_a_named_dataset_with_headers_and_a_trailer(split, expected, offset):
     data = b"\xff" * 7 + FLOATS[:8000] + b"\xff" * 5 + FLOATS[8000:] + b"\xff" * 100_000
-    captures = [{"sample_start": offset, "header_bytes": 7}, {"sample_start": offset + 1000, "header_bytes": 5}]
-    name = write_sigmf(data, captures=captures, dataset="capture 1.dat", trailing_bytes=100_000, offset=offset)
+    captures = [
+        {"sample_start": offset, "header_bytes": 7},
+        {"sample_start": offset + 1000, "header_bytes": 5},
+    ]
+    name = write_sigmf(
+        data, captures=captures, dataset="capture 1.dat", trailing_bytes=100_000, offset=offset
+    )
     workunits = split(name, *ONE)
     assert payloads(workunits) == expected
     assert workunits[0]["cut_capture_start"] == offset
@@ -138,9 +147,15 @@ SAVED_AS = {
     "Latin-1": lambda text: text.encode("latin-1"),
     "gzip": lambda text: gzip.compress(text.encode()),
     "comments": lambda text: text.replace("{\n", '{ // a "note"\n\n# more\n/* and\n} */').encode(),
-    "trailing commas": lambda text: text.replace("\n  }", ",\n  }").replace("\n  ]", ", // end\n  ]").encode(),
-    "quoted numbers": lambda text: text.replace("48000", '"48e3"').replace('start": 0', 'start": 0.0').encode(),
-    "Python's NaN": lambda text: text.replace("[]", '[{"x:snr": NaN, "x:top": -Infinity, "x:id": 1e30}]').encode(),
+    "trailing commas": lambda text: (
+        text.replace("\n  }", ",\n  }").replace("\n  ]", ", // end\n  ]").encode()
+    ),
+    "quoted numbers": lambda text: (
+        text.replace("48000", '"48e3"').replace('start": 0', 'start": 0.0').encode()
+    ),
+    "Python's NaN": lambda text: text.replace(
+        "[]", '[{"x:snr": NaN, "x:top": -Infinity, "x:id": 1e30}]'
+    ).encode(),
     "local time": lambda text: text.replace("T22:15:00Z", " 23:15:00.000000000+01:00").encode(),
 }
 
@@ -201,11 +216,25 @@ def test_annotations_point_into_the_recording_once(starsift, split, flags):
     sky = noise(9)
     sky[300_000:312_000] += tone(sky, 4002, 0.03)[:12_000]  # where two subbands see it
     captures = [{}, {"sample_start": COUNT, "frequency": TUNING + 1e6}]
-    found = json.loads(annotate(starsift, split, write_sigmf(sky.astype(np.complex64).tobytes(), captures=captures), *flags))
-    assert [(c["core:sample_start"], c["core:frequency"]) for c in found["captures"]] == [(0, TUNING), (COUNT, TUNING + 1e6)]
-    (spike,) = (a for a in found["annotations"] if a["core:sample_start"] <= 306_000 < a["core:sample_start"] + a["core:sample_count"])
+    found = json.loads(
+        annotate(starsift, split, write_sigmf(sky.astype(np.complex64).tobytes(), captures=captures), *flags)
+    )
+    assert [(c["core:sample_start"], c["core:frequency"]) for c in found["captures"]] == [
+        (0, TUNING),
+        (COUNT, TUNING + 1e6),
+    ]
+    (spike,) = (
+        a
+        for a in found["annotations"]
+        if a["core:sample_start"] <= 306_000 < a["core:sample_start"] + a["core:sample_count"]
+    )
     assert (spike["core:label"], spike["core:sample_count"]) == ("spike", RATE * 0.48)
-    assert spike["core:freq_lower_edge"] < TUNING + 1e6 + 4002 < spike["core:freq_upper_edge"] < spike["core:freq_lower_edge"] + 2.1
+    assert (
+        spike["core:freq_lower_edge"]
+        < TUNING + 1e6 + 4002
+        < spike["core:freq_upper_edge"]
+        < spike["core:freq_lower_edge"] + 2.1
+    )
 
 
 def test_only_results_of_one_recording_are_annotated(starsift, split):

@@ -18,7 +18,9 @@ def plan_of(starsift, workunit):
     return json.loads(starsift("inspect", workunit.path, "--format", "json").stdout)[0]
 
 
-@pytest.mark.parametrize("datatype, dtype, zero", [("cu8", "u1", 127.5), ("ci8", "i1", 0), ("ci16", "<i2", 0)])
+@pytest.mark.parametrize(
+    "datatype, dtype, zero", [("cu8", "u1", 127.5), ("ci8", "i1", 0), ("ci16", "<i2", 0)]
+)
 def test_raw_formats_from_a_file_and_a_pipe(split, datatype, dtype, zero):
     parts = small_integers(9) + zero % 1
     flags = (*RAW, "--keep-dc", "--samples", 32768)
@@ -27,7 +29,9 @@ def test_raw_formats_from_a_file_and_a_pipe(split, datatype, dtype, zero):
     Path(f"sky.{datatype}").write_bytes(data)
     assert len(expected) == 21
     assert [w.payload for w in split(f"sky.{datatype}", *flags)] == expected
-    assert [w.payload for w in split("-", "--format", datatype, *flags, input=data + b"x", text=False)] == expected
+    assert [
+        w.payload for w in split("-", "--format", datatype, *flags, input=data + b"x", text=False)
+    ] == expected
 
 
 def test_the_name_can_tell_everything(split):
@@ -50,7 +54,9 @@ def test_the_forecast_comes_true_and_a_dry_run_writes_nothing(starsift, split):
 def test_the_length_that_is_asked_for_is_enough(split, refusal):
     needed = int(re.search(r"needs at least (\d+)", refusal(write_raw(noise(1)), *RAW))[1])
     assert "too short" in refusal(write_raw(noise(5)[: needed - 1]), *RAW)
-    assert f"it has 2 samples (0.00 s), and a workunit needs at least {needed}" in refusal("-", "--format", "cu8", *RAW, input="IQIQ")
+    assert f"it has 2 samples (0.00 s), and a workunit needs at least {needed}" in refusal(
+        "-", "--format", "cu8", *RAW, input="IQIQ"
+    )
     assert [w.count for w in split(write_raw(noise(5)[:needed]), *RAW, *ONE)] == [32768]
 
 
@@ -82,7 +88,12 @@ def test_a_wide_beam_leaves_the_plan_as_it_is(starsift, split):
     name, pointing = write_raw(noise(16)), ("--ra", 5.5, "--dec", 60, "--start", START)
     (stare,) = split(name, *RAW, *ONE, *pointing)
     pairs = plan_of(starsift, stare)["pairs"]
-    assert [stare[tag] for tag in ("start_ra", "end_ra", "start_dec", "true_angle_range")] == [5.5, 5.5, 60, 0]
+    assert [stare[tag] for tag in ("start_ra", "end_ra", "start_dec", "true_angle_range")] == [
+        5.5,
+        5.5,
+        60,
+        0,
+    ]
     (scan,) = split(name, *RAW, *ONE, *pointing, "--drift-scan", 10)
     assert plan_of(starsift, scan)["pairs"] == pairs
     hours = 15.36 / 3590.17  # a sidereal hour is shorter
@@ -152,7 +163,9 @@ def test_the_other_real_recordings(split, refusal, shared):
     folder = shared / "recordings"
     assert "it has 81600 samples" in refusal(folder / "dmr_call_48k.sigmf-meta")
     assert "--format" in refusal(folder / "modes1.bin")
-    assert "it has 356868 samples" in refusal(folder / "modes1.bin", "--format", "cu8", "--rate", "2M", "--frequency", "1090M")
+    assert "it has 356868 samples" in refusal(
+        folder / "modes1.bin", "--format", "cu8", "--rate", "2M", "--frequency", "1090M"
+    )
     assert "--frequency" in refusal(folder / "sigmf_logo.sigmf-meta")
     logo = split(folder / "sigmf_logo.sigmf-meta", "--frequency", 0, "--channel", 1)
     assert (logo[0].low, logo[-1].high) == (0, 24000)

@@ -28,8 +28,14 @@ def kiwi_chunks(data, seconds_at):
 EXTENSIBLE = struct.pack("<HHIH", 22, 24, 3, 1) + bytes(14)
 SAME_SAMPLES = {
     "16 bits": lambda: [fmt(), chunk(b"data", PCM)],
-    "24 bits": lambda: [fmt(24), chunk(b"data", PARTS.astype("<i4").view("u1").reshape(-1, 4)[:, :3].tobytes())],
-    "24 bits in 32": lambda: [fmt(32, 0xFFFE, extra=EXTENSIBLE), chunk(b"data", (256 * PARTS).astype("<i4").tobytes())],
+    "24 bits": lambda: [
+        fmt(24),
+        chunk(b"data", PARTS.astype("<i4").view("u1").reshape(-1, 4)[:, :3].tobytes()),
+    ],
+    "24 bits in 32": lambda: [
+        fmt(32, 0xFFFE, extra=EXTENSIBLE),
+        chunk(b"data", (256 * PARTS).astype("<i4").tobytes()),
+    ],
     "floats": lambda: [fmt(32, 3), chunk(b"data", (PARTS / 128).astype("<f4").tobytes())],
     "doubles": lambda: [fmt(64, 3), chunk(b"data", PARTS.tobytes())],
     "other chunks": lambda: [TAGS, fmt(), chunk(b"JUNK", bytes(28)), chunk(b"data", PCM), TAGS],
@@ -39,7 +45,12 @@ SAME_SAMPLES = {
     "size unknown": lambda: [fmt(), chunk(b"data", PCM, 2**32 - 1)],
     "size stale": lambda: [fmt(), chunk(b"data", PCM, 4000)],
     "cut short": lambda: [fmt(), chunk(b"data", PCM, 2 * len(PCM))],
-    "chunks that cut samples": lambda: [fmt(), chunk(b"data", PCM[:1002]), chunk(b"data", b""), chunk(b"data", PCM[1002:])],
+    "chunks that cut samples": lambda: [
+        fmt(),
+        chunk(b"data", PCM[:1002]),
+        chunk(b"data", b""),
+        chunk(b"data", PCM[1002:]),
+    ],
     "kiwi": lambda: [fmt(), *kiwi_chunks(PCM, lambda i: 9000 + i * 512 / RATE if i else 17)],
     "kiwi with no GPS": lambda: [fmt(), *kiwi_chunks(PCM, lambda i: 0)],
     "kiwi with a wild clock": lambda: [fmt(), *kiwi_chunks(PCM, lambda i: i)],
@@ -54,7 +65,10 @@ def test_each_form_gives_the_same_workunits(split, form):
 
 def test_8_bits_are_unsigned(split):
     expected = payloads(split(write_raw((PARTS + 0.5).view(complex)), *RAW, *ONE))
-    assert payloads(split(write_wav(fmt(8), chunk(b"data", (PARTS + 128).astype("u1").tobytes())), *ONE)) == expected
+    assert (
+        payloads(split(write_wav(fmt(8), chunk(b"data", (PARTS + 128).astype("u1").tobytes())), *ONE))
+        == expected
+    )
 
 
 def test_a_second_pair_of_tracks_is_a_channel(split):
@@ -67,7 +81,11 @@ def test_a_second_pair_of_tracks_is_a_channel(split):
 def test_more_than_4_gib(starsift, kind):
     size = 2**32 + 4000
     ds64 = chunk(b"ds64", struct.pack("<QQQI", 0, size, size // 4, 0))
-    heads = [ds64, fmt(), chunk(b"data", b"", 2**32 - 1)] if kind == b"RF64" else [fmt(), chunk(b"data", b"", 4000)]
+    heads = (
+        [ds64, fmt(), chunk(b"data", b"", 2**32 - 1)]
+        if kind == b"RF64"
+        else [fmt(), chunk(b"data", b"", 4000)]
+    )
     with open(write_wav(*heads, kind=kind), "r+b") as file:
         file.seek(size, os.SEEK_END)  # leaves a hole, which takes no room
         file.write(TAGS)
@@ -102,7 +120,10 @@ def test_chunks_that_a_kiwi_lost_end_a_workunit(split):
 
 
 def test_a_file_that_is_cut_short_gets_a_warning(starsift):
-    assert "warning: a data chunk claims" in starsift("split", write_wav(*SAME_SAMPLES["cut short"]()), "-n").stderr
+    assert (
+        "warning: a data chunk claims"
+        in starsift("split", write_wav(*SAME_SAMPLES["cut short"]()), "-n").stderr
+    )
 
 
 @pytest.mark.parametrize(
