@@ -18,7 +18,7 @@ def split(starsift):
 
 @pytest.fixture
 def refusal(starsift):
-    """refusal(recording, flags...) returns the one line of complaint, having checked that nothing was made."""
+    """refusal(recording, flags...) returns the one line of complaint, if nothing was made."""
 
     def run(*words, **keywords):
         message = starsift("split", *words, "-o", "refused", status=2, **keywords).stderr
