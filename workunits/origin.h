@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "workunits/signal.h"
+
 typedef struct {
     char recording[256]; // the file's name; empty if the workunit was not made by `starsift split`
     char datatype[16];   // as SigMF spells it
@@ -29,4 +31,9 @@ static inline bool origin_is_known(const Origin *origin) {
 // False for a detection in the margin around the band, which is a neighbour's to report, or mere noise.
 static inline bool origin_answers_for(const Origin *origin, double detection_hz) {
     return !origin_is_known(origin) || (detection_hz >= origin->low_hz && detection_hz < origin->high_hz);
+}
+
+// An autocorrelation is of the whole band.
+static inline bool signal_is_in_margin(const Signal *signal, const Origin *origin) {
+    return signal->kind != AUTOCORR && !origin_answers_for(origin, signal->detection_freq);
 }

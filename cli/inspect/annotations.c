@@ -73,7 +73,7 @@ static bool annotate(Annotations *all, const Header *header, Box box, const char
 }
 
 static bool annotate_signal(Annotations *all, const Header *header, const Signal *signal, Error *error) {
-    if (signal->kind != AUTOCORR && !origin_answers_for(&header->origin, signal->detection_freq)) return true;
+    if (signal_is_in_margin(signal, &header->origin)) return true;
     char *comment = allocate_text(error, "power %.4g at %.3f Hz, drifting %+.4f Hz/s, FFT length %u, in %s",
                                   signal->peak_power, signal->detection_freq, signal->chirp_rate,
                                   signal->fft_len, header->name);

@@ -33,6 +33,7 @@ static void record_signal(Records *records, const Source *source, const Signal *
     double profile[MAX_PROFILE_LENGTH];
     for (uint32_t i = 0; i < signal->pot_length; i++) profile[i] = signal->pot[i];
     record_numbers(records, "pot", profile, signal->pot_length);
+    record_flag(records, "in_margin", signal_is_in_margin(signal, &source->header->origin));
     record_end(records);
 }
 

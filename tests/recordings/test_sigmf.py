@@ -228,6 +228,8 @@ def test_annotations_point_into_the_recording_once(starsift, split, flags):
         for a in found["annotations"]
         if a["core:sample_start"] <= 306_000 < a["core:sample_start"] + a["core:sample_count"]
     )
+    table = json.loads(starsift("inspect", "results", "--format", "json").stdout)
+    assert sorted(s["in_margin"] for s in table if s["best"] and s["peak_power"] > 100) == [False, True]
     assert (spike["core:label"], spike["core:sample_count"]) == ("spike", RATE * 0.48)
     assert (
         spike["core:freq_lower_edge"]
