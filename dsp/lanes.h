@@ -13,6 +13,9 @@ typedef double Lanes __attribute__((vector_size(LANE_COUNT * sizeof(double)), al
 #define ALSO_FOR_AVX2
 #endif
 
+// For a function that must be compiled anew in each caller, with its constants and its instruction set.
+#define INLINED static inline __attribute__((always_inline))
+
 // (re, im) *= (by_re, by_im), for doubles and Lanes alike.
 #define ROTATE(re, im, by_re, by_im)                                                                         \
     do {                                                                                                     \

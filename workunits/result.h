@@ -18,6 +18,9 @@ typedef struct {
 bool result_append(Result *result, const Signal *signal, Error *error);
 void result_free(Result *result);
 
+// The seconds of samples, centred on its time, that a detection rests on.
+double signal_time_watched(const Header *header, const Signal *signal);
+
 // Reads a plain or gzip file, or standard input for "-". The header has passed header_check.
 // A file that was cut short is refused, wherever the cut is; all numbers are finite.
 bool result_read(const char *path, Header *header, Result *result, Error *error);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "dsp/lanes.h"
 #include "workunits/workunit.h"
 
 // `bits` is of one part, real or imaginary.
@@ -53,8 +54,7 @@ static inline uint32_t code_of(float steps, uint32_t bits) {
 }
 
 // Inlined for each depth, so that the shifts are constants and the first loop becomes vector code.
-static inline __attribute__((always_inline)) void quantise(const Sample *samples, size_t count, double scale,
-                                                           uint32_t bits, uint8_t *payload) {
+INLINED void quantise(const Sample *samples, size_t count, double scale, uint32_t bits, uint8_t *payload) {
     enum { RUN = 8 }; // samples that fill whole words at any depth
     uint32_t re_shift = real_shift(bits), im_shift = bits - re_shift;
     for (const Sample *run = samples; run < samples + count; run += RUN) {

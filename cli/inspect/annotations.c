@@ -7,23 +7,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static const double SECONDS_A_DAY = 86400, HALF_POWER_WIDTH_IN_SIGMAS = 2.35482;
-
 // Seconds into the workunit, and true frequencies.
 typedef struct {
     double begin, end, low_hz, high_hz;
 } Box;
-
-static double seconds_lasting(const Header *header, const Signal *signal) {
-    const Settings *settings = &header->settings;
-    double duration = header_duration(header), spectrum = signal->fft_len / header->sample_rate;
-    switch (signal->kind) {
-    case GAUSSIAN: return HALF_POWER_WIDTH_IN_SIGMAS * signal->sigma * duration / settings->gauss_pot_length;
-    case PULSE: return duration / fmax(header->angle_range / header->beam_width / settings->pulse_beams, 1);
-    case TRIPLET: return 2 * signal->period + spectrum;
-    default: return spectrum;
-    }
-}
 
 static double clamped(double value, double least, double most) {
     return fmin(fmax(value, least), most);
@@ -31,8 +18,8 @@ static double clamped(double value, double least, double most) {
 
 static Box box_around(const Header *header, const Signal *signal) {
     const Origin *origin = &header->origin;
-    double middle = (signal->time - header->start_julian_date) * SECONDS_A_DAY;
-    double seconds = seconds_lasting(header, signal), duration = header_duration(header);
+    double middle = (signal->time - header->start_julian_date) * SECONDS_PER_DAY;
+    double seconds = signal_time_watched(header, signal), duration = header_duration(header);
     // A result's times are good to some milliseconds only, but a spectrum's place is known exactly.
     if (signal->kind == SPIKE || signal->kind == AUTOCORR) middle = (floor(middle / seconds) + 0.5) * seconds;
     double width = header->sample_rate / signal->fft_len + fabs(signal->chirp_rate) * seconds;

@@ -19,22 +19,12 @@ static double power_over_mean(const Signal *signal) {
     return signal->kind == PULSE ? 1 + signal->peak_power : signal->peak_power;
 }
 
-// A pulse is folded, and a Gaussian lasts, for about as long as the beam takes to cross a point.
-static double time_watched(const Header *header, const Signal *signal) {
-    double spectrum = signal->fft_len / header->sample_rate;
-    if (signal->kind == SPIKE || signal->kind == AUTOCORR) return spectrum;
-    if (signal->kind == TRIPLET) return 2 * signal->period + spectrum;
-    double beams =
-        header->angle_range / header->beam_width * header->center_hz / (1e6 * header->receiver_mhz);
-    return header_duration(header) / fmax(beams, 1);
-}
-
 static Track track_of(const Header *header, const Signal *signal) {
     bool whole_band = signal->kind == AUTOCORR;
     return (Track){
         .kind = signal->kind,
         .time = (signal->time - header->start_julian_date) * SECONDS_PER_DAY,
-        .duration = time_watched(header, signal),
+        .duration = signal_time_watched(header, signal),
         .freq = whole_band ? signal->freq : wrap_into_band(header, signal->detection_freq),
         .width = header->sample_rate / (whole_band ? 1 : signal->fft_len),
         .rate = signal->chirp_rate,

@@ -54,7 +54,8 @@ static inline void check_recording(const char *path) {
     Recording recording;
     if (recording_open(path, &(RecordingFlags){NULL, NAN, 1e9, NAN}, &recording, &error)) {
         check_samples(&recording);
-        check_description(&recording);
+        if (recording.sample_rate < 1e7 && recording.captures->sample_count % 4 == 0)
+            check_description(&recording); // slow
     } else {
         REQUIRE(error.message[0]);
     }

@@ -134,6 +134,7 @@ def test_a_file_that_is_cut_short_gets_a_warning(starsift):
         (lambda: [fmt(4, 17), chunk(b"data", PCM)], "encoding 17"),
         (lambda: [fmt(tracks=0), chunk(b"data", PCM)], "no channels"),
         (lambda: [fmt(), chunk(b"data", PCM), chunk(b"data", PCM[:8]), bytes(9000)], "damaged at byte"),
+        (lambda: [fmt(), chunk(b"data", PCM), chunk(b"kiwi", PCM, 2**31)], "damaged at byte"),
     ],
 )
 def test_refusals(refusal, chunks, cause):

@@ -8,8 +8,6 @@
 #include "dsp/lanes.h"
 #include "dsp/sample.h"
 
-#define INLINED static inline __attribute__((always_inline))
-
 enum { LARGEST_RADIX = 5, CACHED_POINTS = 256 };
 
 struct BatchFft {

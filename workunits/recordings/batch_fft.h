@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "dsp/lanes.h"
 
 enum { BATCH = 8 };
 
@@ -24,7 +25,7 @@ typedef struct {
 #endif
 
 // Lane j of rows[i] changes places with lane i of rows[j], by the shuffles that processors do cheaply.
-static inline __attribute__((always_inline)) void batch_transpose(Batch rows[BATCH]) {
+INLINED void batch_transpose(Batch rows[BATCH]) {
     Batch pairs[BATCH], quads[BATCH];
 #pragma GCC unroll 4
     for (size_t i = 0; i < BATCH; i += 2) {

@@ -10,7 +10,7 @@
 
 // The plan's drift steps shrink as the beam widens, so every header claims Arecibo's.
 static const double USUAL_BEAM_DEGREES = 0.05;
-static const double SIDEREAL_HOURS_A_DAY = 24.06570982, SECONDS_A_DAY = 86400;
+static const double SIDEREAL_HOURS_A_DAY = 24.06570982;
 
 static void describe_band(const Layout *layout, const Subband *subband, Header *header) {
     header->sample_rate = layout->sample_rate;
@@ -62,7 +62,7 @@ static bool describe_pointing(const Layout *layout, Header *header, Error *error
 
     double days_gone = header->start_julian_date - layout->recording->captures->start_julian_date;
     double ra_hours = fmod(options->ra_hours + days_gone * SIDEREAL_HOURS_A_DAY, 24);
-    double hours_swept = header_duration(header) / SECONDS_A_DAY * SIDEREAL_HOURS_A_DAY;
+    double hours_swept = header_duration(header) / SECONDS_PER_DAY * SIDEREAL_HOURS_A_DAY;
     header->angle_range = 15 * hours_swept * fabs(phasor(turn_from(options->dec_degrees / 360)).re);
     if (!header_point(header, ra_hours < 0 ? ra_hours + 24 : ra_hours, options->dec_degrees, error))
         return false;
@@ -76,7 +76,7 @@ bool describe_workunit(const Layout *layout, const Subband *subband, Window wind
     *header = (Header){
         .sample_count = window.length,
         .bits_per_sample = 2 * layout->options->bits,
-        .start_julian_date = layout->capture->start_julian_date + seconds_in / SECONDS_A_DAY,
+        .start_julian_date = layout->capture->start_julian_date + seconds_in / SECONDS_PER_DAY,
     };
     snprintf(header->name, sizeof header->name, "%s.%04" PRIu64 ".%04u", layout->options->name, window.number,
              subband->number);

@@ -23,11 +23,11 @@ enum {
 // Whichever count brings the subbands nearest to the usual rate.
 static size_t channels_for(double sample_rate) {
     double ideal = sample_rate / USUAL_RATE * SUBBAND_BINS / OWN_BINS;
-    size_t best = 1;
-    for (size_t half = MAX((size_t)(ideal / 4), 1); (double)half <= ideal; half++)
-        if (batch_fft_serves(half) && fabs(log(2 * (double)half / ideal)) < fabs(log((double)best / ideal)))
-            best = 2 * half;
-    return best;
+    size_t fewer = (size_t)(ideal / 2) * 2, more = fewer + 2;
+    while (fewer > 0 && !batch_fft_serves(fewer)) fewer -= 2;
+    while (!batch_fft_serves(more)) more += 2;
+    fewer = MAX(fewer, 1);
+    return ideal * ideal < (double)(fewer * more) ? fewer : more;
 }
 
 Layout layout_of(const Recording *recording, const Capture *capture, const SplitOptions *options) {

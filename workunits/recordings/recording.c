@@ -5,8 +5,6 @@
 
 #include "base/memory.h"
 
-static const double SECONDS_A_DAY = 86400;
-
 static bool extend_extent(Extent *extent, uint64_t offset, uint64_t length) {
     if (extent->length != length) return false;
     if (extent->count == 1) extent->stride = offset - extent->offset;
@@ -38,7 +36,7 @@ Capture *recording_add_capture(Recording *recording, Error *error) {
 }
 
 static bool is_whole_second(double julian_date) {
-    return fabs(remainder(fmod(julian_date, 1) * SECONDS_A_DAY, 1)) < 1e-4;
+    return fabs(remainder(fmod(julian_date, 1) * SECONDS_PER_DAY, 1)) < 1e-4;
 }
 
 // How far a time stamp may stray from the count of samples before it shows a gap. Some programs write whole
@@ -52,13 +50,13 @@ static double stamp_tolerance(const Capture *before, const Capture *capture, dou
 static bool carries_on(const Capture *before, Capture *capture, double sample_rate) {
     double lost = capture->lost_samples - before->lost_samples;
     double seconds = ((double)before->sample_count + lost) / sample_rate;
-    double expected = before->start_julian_date + seconds / SECONDS_A_DAY;
+    double expected = before->start_julian_date + seconds / SECONDS_PER_DAY;
     if (isnan(capture->start_julian_date)) capture->start_julian_date = expected;
     if (isnan(capture->frequency_hz)) {
         capture->frequency_hz = before->frequency_hz;
         capture->stated_hz = before->stated_hz;
     }
-    double seconds_late = (capture->start_julian_date - expected) * SECONDS_A_DAY;
+    double seconds_late = (capture->start_julian_date - expected) * SECONDS_PER_DAY;
     return lost == 0 && capture->frequency_hz == before->frequency_hz &&
            fabs(seconds_late) <= stamp_tolerance(before, capture, seconds);
 }

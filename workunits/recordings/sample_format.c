@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "dsp/lanes.h"
 
 // Above any integer format, and low enough for the filter bank's powers to fit single precision.
 static const float LARGEST_VALUE = 1e12F;
@@ -40,8 +41,6 @@ ShortText sample_format_name(SampleFormat format) {
              8 * format.width, format.width > 1 ? order : "");
     return name;
 }
-
-#define INLINED static inline __attribute__((always_inline))
 
 INLINED float decode_number(SampleFormat format, const uint8_t *bytes) {
     uint64_t bits = 0;

@@ -172,9 +172,10 @@ bool wav_parse(FILE *file, uint64_t size, Recording *recording, Error *error) {
     Wav wav = {.file = file, .size = size, .recording = recording};
     if (!recording_add_capture(recording, error)) return false;
     uint64_t offset = WAV_SIGNATURE_SIZE;
-    for (Chunk chunk; read_chunk_head(&wav, offset, &chunk); offset = after(&wav, chunk.body, chunk.size))
+    for (Chunk chunk; read_chunk_head(&wav, offset, &chunk); offset = after(&wav, chunk.body, chunk.size)) {
+        if (chunk.size > size - chunk.body && !is_named(&chunk, "data")) break;
         if (!take_chunk(&wav, &chunk, error)) return false;
-
+    }
     if (offset + LONGEST_TRAILER < size)
         return FAIL(error, ERROR_INPUT, "it is damaged at byte %" PRIu64 ", where a WAV chunk should begin",
                     offset);
