@@ -10,7 +10,7 @@ function oddsSentence(detection) {
   let often = `about once in ${oneIn(expected)} ${many}`;
   if (expected < RAREST) often = `less than once in a billion ${many}`;
   if (expected >= 0.6) often = `about ${expected < 1.5 ? "once" : `${rounded(expected, expected < 10 ? 1 : 2)} times`} in ${one}`;
-  const moral = standsClear(detection) ? " So something is there, though the odds cannot say who made it." : "";
+  const moral = standsClear(detection) ? "  Something is there, though the odds cannot say what." : "";
   const noun = KINDS[detection.kind].noun;
   return `Noise alone gives ${noun} this strong ${often}. That is an estimate, for noise free of interference.${moral}`;
 }
@@ -18,7 +18,7 @@ function oddsSentence(detection) {
 function detectionFacts(detection) {
   const { kind, time, rate, power, period, length } = detection;
   const facts = [
-    ["Time, UTC", utc(time)[1], `${duration(time - detection.workunit.start)} into the workunit`],
+    ["Time, UTC", utc(time)[1], `after ${duration(time)}`],
     ["Drift", `${signed(rate, 4)} Hz/s`],
     ["Power", `${rounded(power)} × the mean`],
     ["Bin width", bandwidth(binWidth(detection)), `FFT of ${length.toLocaleString("en")}`],

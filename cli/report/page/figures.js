@@ -10,7 +10,7 @@ function pointsOf([from, to], values, { x, y }) {
 function thresholdOf(curve, plot) {
   if (!curve.threshold) return [];
   const y = plot.y(curve.threshold);
-  return [line(plot.left, y, plot.right, y, "threshold"), label(plot.left + 4, y + 14, "threshold", "start", { class: "note" })];
+  return [line(plot.left, y, plot.right, y, "threshold"), label(plot.right - 4, y + 14, "threshold", "end", { class: "note" })];
 }
 
 function drawCurve(curve, plot) {
@@ -48,7 +48,7 @@ function offsetAxis(detection, range) {
 
 function pictureFigure(detection, caption, title) {
   const { picture } = detection.evidence;
-  const guides = ({ x, top, bottom }) => [[top + 1, 6], [bottom - 1, -6]].map(([y, way]) =>
+  const guides = ({ x, top, bottom }) => [[top, 7], [bottom, -7]].map(([y, way]) =>
     svg("path", { class: "guide", d: pathThrough([[x(0) - 5, y], [x(0), y + way], [x(0) + 5, y]]) }));
   return figureOf(waterfall(html("div", { class: "chart" }), picture, {
     across: offsetAxis(detection, picture.across), title, height: FIGURE_HEIGHT, draw: guides,

@@ -57,7 +57,7 @@ function observationFacts() {
     ["Recorded", day, `${time.split(".")[0]} UTC, ${data.overview ? "over" : "for"} ${duration(lastTime)}`],
     skyFact(),
     ["Band", `${bandwidth(highestFreq - lowestFreq)} wide`, `from ${hertz(lowestFreq, (highestFreq - lowestFreq) / 10)}`],
-    ["Drift searched", `±${rounded(fastestDrift, 2)} Hz/s`, `${counted(pairs, "trial")} of rate and FFT length`],
+    ["Drift searched", `±${rounded(fastestDrift, 2)} Hz/s`, `in ${counted(pairs, "trial")}`],
     sourceFact(),
   ]);
 }

@@ -4,7 +4,7 @@ const MOST_TRACKS = 300, MOST_LABELS = 12, LAYERS = 40, REACH = 18;
 
 function markRadius(detection) {
   const surprise = clamp(-Math.log10(detection.expected), 0, 9) / 9;
-  return (detections.length > 500 ? 2 : 4) + 4 * surprise;
+  return (detections.length > 500 ? 2.5 : 5) + 3.5 * surprise;
 }
 
 // Marks that fall on one spot are drawn once, and many share a path, so that a crowd stays quick to draw.
