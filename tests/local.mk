@@ -18,3 +18,4 @@ include tests/base/local.mk
 include tests/workunits/local.mk
 include tests/validator/local.mk
 include tests/recordings/local.mk
+include tests/report/local.mk

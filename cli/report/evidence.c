@@ -27,8 +27,9 @@ typedef struct {
     Spectra *spectra;
     double drift_rate, spectrum_seconds;
     uint32_t bin;
-    Run watched; // spectra
-    double unit; // the power that counts as 1
+    Run watched;   // spectra
+    uint32_t turn; // points by which a folded profile is turned
+    double unit;   // the power that counts as 1
     double *scratch, fit[MAX_PROFILE_LENGTH];
 } View;
 
@@ -71,7 +72,9 @@ static Curve folded_curve(View *view, const double *power) {
     Folded folded = fold_first_level(power, fold_from_code(view->location.likeliest.fold), view->scratch);
     while (folded.period * view->spectrum_seconds > 1.5 * view->signal->period && folded.width > 1)
         folded = fold_next_level(folded);
-    return curve_of(view, folded.sums, folded.width, folded.adds, (Range){0, folded.width / folded.period});
+    memcpy(folded.sums + folded.width, folded.sums, view->turn * sizeof *folded.sums);
+    return curve_of(view, folded.sums + view->turn, folded.width, folded.adds,
+                    (Range){0, folded.width / folded.period});
 }
 
 // A bin as this kind of search sees it.
@@ -137,18 +140,22 @@ static Curve look_at_pulse(View *view) {
         (Run){segment_start(view->at, view->location.likeliest.segment), view->at->segment_length};
     view->unit = mean_of(watch(view, view->bin), view->watched.count);
     Curve curve = bin_curve(view, view->bin);
+    view->turn = (uint32_t)((highest_of(curve.values, curve.count) + (curve.count + 1) / 2) % curve.count);
+    curve = bin_curve(view, view->bin);
     curve.threshold = 1 + view->signal->thresh * view->signal->peak_power / view->signal->snr;
     curve.marks[curve.mark_count++] = highest_of(curve.values, curve.count);
     return curve;
 }
 
 // Of the trios that begin in `starts` and end `span` points later, marks the one whose weakest is strongest.
-static void mark_triplet(Curve *curve, Run starts, size_t span) {
+// An odd span has two middles, and one that is above the stated `peak` belongs to another report.
+static void mark_triplet(Curve *curve, Run starts, size_t span, double peak) {
     double best = -1;
     for (size_t first = starts.first; first < starts.first + starts.count && first + span < curve->count;
          first++) {
         size_t middle = first + span / 2;
-        if (span % 2 && curve->values[middle + 1] > curve->values[middle]) middle++;
+        double other = span % 2 ? curve->values[middle + 1] : 0;
+        if (other > curve->values[middle] && other < 1.0001 * peak) middle++;
         double weakest = fmin(curve->values[middle], fmin(curve->values[first], curve->values[first + span]));
         if (weakest <= best) continue;
         best = weakest;
@@ -167,7 +174,8 @@ static Curve look_at_triplet(View *view) {
     Curve curve = bin_curve(view, view->bin);
     curve.threshold = view->scene->header->settings.triplet_thresh;
     first -= view->watched.first;
-    mark_triplet(&curve, run_within(first - doubt, first + doubt, view->watched.count), (size_t)span);
+    mark_triplet(&curve, run_within(first - doubt, first + doubt, view->watched.count), (size_t)span,
+                 view->signal->peak_power);
     return curve;
 }
 

@@ -35,6 +35,9 @@ static int by_kind_and_freq(const void *first, const void *second) {
 static bool periods_agree(const Track *a, const Track *b) {
     if (a->kind == SPIKE || a->kind == GAUSSIAN) return true;
     if (a->kind == AUTOCORR) return fabs(a->period - b->period) * a->width < 1.5; // its bin is the whole band
+    // Bursts that are close together pair up in many ways.
+    bool overlap = 2 * fabs(a->time - b->time) < a->duration + b->duration;
+    if (a->kind == TRIPLET && overlap && a->rate == b->rate) return true;
     double ratio = a->period > b->period ? a->period / b->period : b->period / a->period;
     return ratio < MOST_HARMONICS + 0.5 && fabs(ratio / rint(ratio) - 1) < PERIOD_TOLERANCE;
 }

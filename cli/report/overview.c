@@ -36,29 +36,22 @@ static const Observation *lend(void *context, size_t source, Error *error) {
     return observation_read(paths.workunit, paths.result, &overview->lent, error) ? &overview->lent : NULL;
 }
 
-static bool has_spikes(const Result *result) {
-    for (size_t i = 0; i < result->count; i++)
-        if (result->signals[i].kind == SPIKE) return true;
-    return false;
-}
-
-// Reading the samples takes far longer than the rest, and only spikes need them yet.
 static bool add_result(Overview *overview, Paths paths, Error *error) {
+    Catalogue *catalogue = &overview->catalogue;
+    overview->sources[catalogue->source_count] = paths;
+    if (paths.workunit) {
+        const Observation *seen = lend(overview, catalogue->source_count, error);
+        if (!seen) return false;
+        return catalogue_add(catalogue, seen->scene.header, &seen->result, &seen->scene, error) ||
+               FAIL_IN(error, "%s", paths.result);
+    }
     Header header;
     Result result;
     if (!result_read(paths.result, &header, &result, error)) return false;
-    Catalogue *catalogue = &overview->catalogue;
-    size_t source = catalogue->source_count;
-    overview->sources[source] = paths;
-    bool refining = paths.workunit && has_spikes(&result);
-    const Observation *seen = refining ? lend(overview, source, error) : NULL;
-    bool added = (seen || !refining) &&
-                 (catalogue_add(catalogue, &header, &result, seen ? &seen->scene : NULL, error) ||
-                  FAIL_IN(error, "%s", paths.result));
-    if (added) catalogue->sources[source].has_samples = paths.workunit != NULL;
+    bool added = catalogue_add(catalogue, &header, &result, NULL, error);
     header_free(&header);
     result_free(&result);
-    return added;
+    return added || FAIL_IN(error, "%s", paths.result);
 }
 
 static bool add_results(Overview *overview, Error *error) {

@@ -6,7 +6,7 @@ const MARGIN = { left: 54, right: 10, top: 10, bottom: 42 };
 function ticksOf(axis, wanted) {
   const { origin = 0, size = 1 } = axis;
   const [low, high] = extent(axis.range.map((end) => (end - origin) / size));
-  const rough = (high - low) / Math.max(wanted, 2);
+  const rough = (high - low) / Math.max(wanted, 4);
   if (!(rough > 0 && Number.isFinite(rough))) return [];
   const decade = 10 ** Math.floor(Math.log10(rough));
   const step = decade * [1, 2, 5, 10].find((factor) => factor * decade >= 0.8 * rough);

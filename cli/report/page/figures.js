@@ -67,12 +67,12 @@ const FIGURES = {
     curveFigure(curve, timeAxis(curve.across), "Its power over time, and the beam's shape fitted to it."),
   ],
   triplet: (detection, { curve }) => [
-    pictureFigure(detection, `${DECHIRPED}the bursts lie one above another between the arrows.`),
+    pictureFigure(detection, `${DECHIRPED}the bursts line up between the arrows.`),
     curveFigure(curve, timeAxis(curve.across), "Its power over time, with the three points ringed."),
   ],
   pulse: (detection, { curve }) => [
     pictureFigure(detection, "Its bin, between the arrows, and the neighbours, each folded at the period.", "Phase (turns)"),
-    curveFigure(curve, { title: "Phase (turns)" }, "The folded profile: the mean of all the periods."),
+    curveFigure(curve, { title: "Phase (turns)" }, "The folded profile: the mean of all the periods, turned to put its peak in the middle."),
   ],
   autocorr: (detection, { curve, zoom }) => [
     curveFigure(curve, { title: "Delay (seconds)" }, "The autocorrelation at every delay."),

@@ -45,7 +45,7 @@ function sourceFact() {
   const recordings = [...new Set(workunits.map((workunit) => workunit.recording).filter(Boolean))];
   const samples = workunits.reduce((sum, workunit) => sum + workunit.duration * workunit.sampleRate, 0);
   const amount = samples.toLocaleString("en", { notation: "compact", compactDisplay: "long" });
-  if (recordings.length === 1) return ["Recording", recordings[0], `${amount} samples`];
+  if (recordings.length === 1) return ["Recording", recordings[0], data.overview ? "" : "one piece of it"];
   const depths = [...new Set(workunits.map((workunit) => workunit.bits))].sort();
   return ["Samples", amount, `complex, ${depths.map((bits) => `${bits}-bit`).join(" and ")}`];
 }

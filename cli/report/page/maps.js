@@ -100,7 +100,7 @@ function tilePath({ band: [low, high], start, duration: seconds }, { x, y }) {
 function showCoverage(figure) {
   const container = figure.querySelector(".chart");
   const shown = signals.flatMap((signal) => (standsClear(signal.best) ? firstOfEachWorkunit(signal) : signal.best));
-  const marks = timeMarks(container, shown, standsClear);
+  const marks = timeMarks(container, shown, (detection) => standsClear(detection.signal.best));
   const tiles = (plot, overflow) => svg("path", {
     class: overflow ? "tile overflow" : "tile",
     d: workunits.filter((w) => Boolean(w.overflow) === overflow).map((w) => tilePath(w, plot)).join(""),
@@ -110,7 +110,7 @@ function showCoverage(figure) {
     height: 420, draw: (plot) => [tiles(plot, false), tiles(plot, true), ...marks(plot)],
   });
   figure.querySelector("figcaption").textContent =
-    "Each tile is a workunit; a red one overflowed, so its search stopped early. A signal that stands clear of " +
+    "Each tile is a workunit; a purple one overflowed, so its search stopped early. A signal that stands clear of " +
     "the noise is marked in every workunit that saw it, with dashes along its track.";
 }
 

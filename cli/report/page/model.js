@@ -81,7 +81,7 @@ function binWidth(detection) {
 // ["2018-12-16", "10:12:14.7"], for seconds since the first workunit began.
 function utc(seconds) {
   if (!data.start) return ["Date unknown", `${fixed(seconds, 1)} s`];
-  const [day, time] = new Date(Date.parse(data.start) + 1000 * seconds).toISOString().split("T");
+  const [day, time] = new Date(Date.parse(data.start) + 100 * Math.round(10 * seconds)).toISOString().split("T");
   return [day, time.slice(0, 10)];
 }
 

@@ -1,0 +1,2 @@
+check_PROGRAMS += tests/report/groups_test
+check_PROGRAMS += tests/report/tone_test

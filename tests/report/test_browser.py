@@ -1,0 +1,148 @@
+"""The report page as Chromium shows it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+webdriver = pytest.importorskip("selenium.webdriver", reason="python3-selenium is not installed")
+
+CSS = "css selector"
+FLAGS = [
+    "--headless=new",
+    "--no-sandbox",  # which root and containers cannot have
+    "--disable-gpu",
+    "--disable-dev-shm-usage",
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+]
+MARKUP = "</title></script><!--<img src=x onerror=\"document.title='taken'\"> & @DATA@ \\ é"
+
+
+class Browser:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, path, width=1280):
+        size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        self.driver.get(Path(path).resolve().as_uri())
+        self.settle()
+
+    def settle(self):
+        """Charts are drawn in the frame after they get their size."""
+        self.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+
+    def each(self, selector, expression="node.textContent"):
+        script = f"return [...document.querySelectorAll(arguments[0])].map((node) => {expression})"
+        return self.driver.execute_script(script, selector)
+
+    def click(self, selector):
+        element = self.driver.find_element(CSS, selector)
+        self.driver.execute_script(
+            "arguments[0].scrollIntoView({block: 'center', inline: 'center'})", element
+        )
+        element.click()
+        self.settle()
+
+
+@pytest.fixture(scope="module")
+def driver():
+    if not shutil.which("chromedriver"):
+        pytest.skip("chromium-driver is not installed")
+    options = webdriver.ChromeOptions()
+    for flag in FLAGS:
+        options.add_argument(flag)
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def show(starsift, driver):
+    """Writes a page and opens it. It must log no error, as a blocked request or a broken figure would."""
+
+    def write_and_open(*operands, width=1280):
+        starsift("report", *operands, "-o", "page.html")
+        browser = Browser(driver)
+        browser.open("page.html", width)
+        return browser
+
+    yield write_and_open
+    assert driver.get_log("browser") == []
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_everything_is_drawn_and_fits(show, all_kinds, stated, width):
+    page = show(*all_kinds, width=width)
+    assert page.each("html", "node.scrollWidth <= node.clientWidth") == [True]
+    assert "clear of the noise" in page.each("#verdict")[0]
+    assert "2020-01-01" in page.each("#facts")[0]
+    assert len(page.each("tbody tr")) == len(stated(all_kinds[1]))
+    for kind in ["spike", "autocorr", "gaussian", "pulse", "triplet"]:
+        assert page.each(f"#drift .mark.{kind}")
+        assert set(page.each(f"article.{kind}", "node.querySelectorAll('.chart').length")) == {2}
+    assert set(page.each(".chart", "node.querySelectorAll('.axis').length")) == {2}
+    assert set(page.each("article.triplet", "node.querySelectorAll('.ring').length")) == {3}
+    assert page.each("article.gaussian .fit")
+    assert all("Noise alone" in text and "estimate" in text for text in page.each("#cards .odds"))
+    assert not any(word in page.each("main")[0] for word in ["NaN", "undefined", "Infinity"])
+
+    decode = """const images = [...document.querySelectorAll('image')].map((node) => node.href.baseVal);
+        Promise.allSettled(images.map((src) => Object.assign(new Image(), {src}).decode()))
+            .then((all) => arguments[0](all.map((one) => one.status)))"""
+    assert set(page.driver.execute_async_script(decode)) == {"fulfilled"}
+
+
+def test_the_table_sorts_merges_and_leads_to_the_evidence(show, all_kinds):
+    page = show(*all_kinds)
+    page.click("th:nth-child(6) button")
+    rising = [float(text) for text in page.each("td:nth-child(6)")]
+    assert rising == sorted(rising)
+    page.click("th:nth-child(6) button")
+    assert [float(text) for text in page.each("td:nth-child(6)")] == rising[::-1]
+
+    number, kind = page.each("tbody tr:last-child td")[:2]
+    page.click("tbody tr:last-child")
+    assert page.each("article:focus h3")[0].startswith(f"{number}. {kind}")
+
+    page.click("#merge")
+    assert sum(map(int, page.each("td:nth-child(8)"))) == len(rising) > len(page.each("tbody tr"))
+
+
+def test_a_mark_leads_to_the_evidence(show, searched):
+    page = show(*searched("--tone", "freq=-2000,drift=0.4", limit=1))
+    page.click("#drift .mark")
+    assert page.each("article:focus h3")[0].startswith("1. Spike at 1419.998")
+
+
+def test_markup_in_a_name_stays_text(show, searched):
+    workunit, result = searched("--name", MARKUP, "--tone", "default")
+    page = show(workunit, result)
+    assert page.each("#name") == [MARKUP]
+    assert page.driver.title.startswith(MARKUP)
+    assert (len(page.each("script")), page.each("img")) == (2, [])
+
+    folder = shutil.copytree(workunit.parent, "<img src=x>")
+    page = show(folder)
+    assert page.each("#name") == ["<img src=x>"]
+    assert MARKUP in page.each(".where")[0]
+    assert (len(page.each("script")), page.each("img")) == (2, [])
+
+
+def test_an_overview_lists_signals_and_not_detections(show, recording):
+    page = show(*recording, width=360)
+    assert page.each("#name") == ["dish.cf32"]
+    assert page.each("html", "node.scrollWidth <= node.clientWidth") == [True]
+    drifts = page.each("tr.clear:has(.spike) td:nth-child(4)")
+    assert sorted(round(float(text.replace("\N{MINUS SIGN}", "-")), 1) for text in drifts) == [0, 4]
+    assert "other workunits" in page.each(".where")[0]
+
+
+def test_a_crowd_is_listed_a_part_at_a_time(show, crowded):
+    page = show(*crowded, "--figures", 2)
+    assert len(page.each("tbody tr")) == 250
+    page.click("#more-rows")
+    assert len(page.each("tbody tr")) == 500
+    page.click("tbody tr:last-child")
+    assert "--figures" in page.each("article:focus")[0]
