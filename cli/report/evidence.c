@@ -147,20 +147,26 @@ static Curve look_at_pulse(View *view) {
     return curve;
 }
 
-// Of the trios that begin in `starts` and end `span` points later, marks the one whose weakest is strongest.
-// An odd span has two middles, and one that is above the stated `peak` belongs to another report.
+// A printed time fits several trios. The likeliest has the stated peak, and after that the strongest trough.
+static double trio_merit(const Curve *curve, const size_t trio[MOST_MARKS], double peak) {
+    double weakest = INFINITY, strongest = 0;
+    for (size_t i = 0; i < MOST_MARKS; i++) {
+        weakest = fmin(weakest, curve->values[trio[i]]);
+        strongest = fmax(strongest, curve->values[trio[i]]);
+    }
+    return fabs(strongest - peak) < 1e-4 * peak ? weakest : weakest - peak;
+}
+
 static void mark_triplet(Curve *curve, Run starts, size_t span, double peak) {
-    double best = -1;
     for (size_t first = starts.first; first < starts.first + starts.count && first + span < curve->count;
          first++) {
-        size_t middle = first + span / 2;
-        double other = span % 2 ? curve->values[middle + 1] : 0;
-        if (other > curve->values[middle] && other < 1.0001 * peak) middle++;
-        double weakest = fmin(curve->values[middle], fmin(curve->values[first], curve->values[first + span]));
-        if (weakest <= best) continue;
-        best = weakest;
-        memcpy(curve->marks, (size_t[MOST_MARKS]){first, middle, first + span}, sizeof curve->marks);
-        curve->mark_count = MOST_MARKS;
+        for (size_t middle = first + span / 2; middle <= first + (span + 1) / 2; middle++) {
+            const size_t trio[MOST_MARKS] = {first, middle, first + span};
+            if (curve->mark_count && trio_merit(curve, trio, peak) <= trio_merit(curve, curve->marks, peak))
+                continue;
+            memcpy(curve->marks, trio, sizeof trio);
+            curve->mark_count = MOST_MARKS;
+        }
     }
 }
 

@@ -40,7 +40,7 @@ def crowded(searched):
         "gauss_null_chi_sq_thresh": 1.3,
         "gauss_peak_power_thresh": 2.2,
         "pulse_thresh": 6.5,
-        "triplet_thresh": 6,
+        "triplet_thresh": 4,
     }
     settings = [word for name, value in lowered.items() for word in ("--set", f"{name}={value}")]
     return searched("--bits", 8, "--drift-limit", 20, *settings)
