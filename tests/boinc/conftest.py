@@ -87,14 +87,8 @@ def solve(starsift):
 @pytest.fixture(scope="session")
 def small(make_workunit, solve):
     """Some 400 pairs, with signals all along the way."""
-    signals = [
-        "--tone",
-        "freq=1000,drift=30",
-        "--beam",
-        "freq=3000,drift=60",
-        "--pulses",
-        "freq=-2000,drift=-100",
-    ]
+    signals = ["--tone", "freq=1000,drift=30,power=0.005", "--beam", "freq=3000,drift=60,power=0.02"]
+    signals += ["--pulses", "freq=-2000,drift=-100"]
     return solve(make_workunit(200, *signals, "--set", "max_signals=500", samples=1 << 15))
 
 

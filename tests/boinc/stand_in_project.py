@@ -7,6 +7,7 @@ import subprocess
 import textwrap
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from xml.etree import ElementTree
@@ -191,6 +192,10 @@ class Project:
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"  # or the client waits a second for "100 Continue"
+
+    def handle(self):
+        with suppress(ConnectionError):  # tests kill clients
+            super().handle()
 
     def do_GET(self):
         project = self.server.project
