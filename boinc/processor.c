@@ -42,10 +42,12 @@ static Screen *open_assigned(const Session *session, const Flags *flags, Log log
 
 // Benchmark scripts pass --device to programs of any kind.
 static Screen *open_any(const Session *session, const Flags *flags, Log log, Error *error) {
-    Error absence;
-    if (cuda_device_count(&absence) > 0)
-        return open_gpu(flags->device == NOT_GIVEN ? 0 : flags->device, error);
-    if (cuda_is_built() || flags->device != NOT_GIVEN) log_line(log, "warning: no GPU: %s", absence.message);
+    Error why;
+    bool named = flags->device != NOT_GIVEN, present = cuda_device_count(&why) > 0;
+    if (named && present) return open_gpu(flags->device, error);
+    Screen *screen = present ? open_gpu(0, &why) : NULL;
+    if (screen) return screen;
+    if (named || cuda_is_built()) log_line(log, "warning: no usable GPU: %s", why.message);
     return open_cpu(session, flags, log, error);
 }
 
