@@ -10,8 +10,8 @@
         <gpu_type>nvidia</gpu_type>
         <cuda/>
         <min_nvidia_compcap>705</min_nvidia_compcap>
-        <min_cuda_version>12000</min_cuda_version>
-        <min_driver_version>52500</min_driver_version>
+        <min_cuda_version>13000</min_cuda_version>
+        <min_driver_version>58000</min_driver_version>
         <min_gpu_ram_mb>1536</min_gpu_ram_mb>
         <gpu_ram_used_mb>1024</gpu_ram_used_mb>
         <ngpus>1</ngpus>
