@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "config.h"
 #include "validator/database.h"
+#include "validator/upload_name.h"
 
 enum { STORED = 0, TROUBLE = 2 };
 
@@ -14,7 +15,7 @@ static const char USAGE[] =
     "       starsift-assimilator [--database FILE] --error MASK NAME [ID BATCH]  note a failed workunit\n"
     "\n"
     "  --database FILE   the SQLite file, made if need be (default: $STARSIFT_DATABASE)\n"
-    "  NAME              the workunit's name in BOINC (default: the one in the result)\n"
+    "  NAME              the workunit's name in BOINC (default: from the upload's name, or its header)\n"
     "\n"
     "Exit status: 0 stored, now or before; 2 trouble, and nothing was stored.\n";
 
@@ -28,8 +29,11 @@ static bool store_result(const Request *request, Error *error) {
     if (request->operand_count < 1 || request->operand_count > 2)
         return FAIL(error, ERROR_INPUT, "one result is needed, perhaps after a name; see --help");
     ResultFile file;
-    bool read = result_file_read(request->operands[request->operand_count - 1], &file, error);
-    const char *name = request->operand_count == 2 ? request->operands[0] : file.header.name;
+    const char *path = request->operands[request->operand_count - 1];
+    bool read = result_file_read(path, &file, error);
+    char upload_name[NAME_MAX + 1];
+    const char *name = workunit_name_of_upload(path, upload_name) ? upload_name : file.header.name;
+    if (request->operand_count == 2) name = request->operands[0];
     Database *database = read ? database_open(request->database, error) : NULL;
     bool stored = database && database_store_result(database, name, &file, error);
     database_close(database);

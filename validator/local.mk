@@ -13,6 +13,7 @@ libvalidator_a_SOURCES += validator/result_file.h
 libvalidator_a_SOURCES += validator/rules.c validator/rules.h
 libvalidator_a_SOURCES += validator/signal_index.c validator/signal_index.h
 libvalidator_a_SOURCES += validator/spot.c validator/spot.h
+libvalidator_a_SOURCES += validator/upload_name.c validator/upload_name.h
 libvalidator_a_SOURCES += validator/workunit_folder.c validator/workunit_folder.h
 
 bin_PROGRAMS += starsift-validator

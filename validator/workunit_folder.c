@@ -1,6 +1,5 @@
 #include "validator/workunit_folder.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
@@ -8,33 +7,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/folder.h"
 #include "base/memory.h"
+#include "validator/upload_name.h"
 
 typedef struct {
     const char *folder, *name;
     char path[PATH_MAX];
     int trouble; // an errno that may have hidden the file
 } Hunt;
-
-// Drops `mark` and the digits after it from the end.
-static bool drop_number(const char *name, size_t *length, const char *mark) {
-    size_t digits_at = *length, mark_length = strlen(mark);
-    while (digits_at > 0 && isdigit((unsigned char)name[digits_at - 1])) digits_at--;
-    if (digits_at == *length || digits_at <= mark_length) return false;
-    *length = digits_at - mark_length;
-    return strncmp(name + *length, mark, mark_length) == 0;
-}
-
-static bool name_from_upload(const char *path, char name[NAME_MAX + 1]) {
-    const char *file = path_name(path);
-    size_t length = strlen(file);
-    if (!drop_number(file, &length, "_") || !drop_number(file, &length, "_r") ||
-        !drop_number(file, &length, "_"))
-        return false;
-    snprintf(name, NAME_MAX + 1, "%.*s", (int)length, file);
-    return true;
-}
 
 static bool is_in(Hunt *hunt, const char *inner_folder) {
     static const char *const endings[] = {".wu", "", ".wu.gz", ".gz"};
@@ -69,7 +49,7 @@ static bool find(Hunt *hunt) {
 bool read_workunit_of(const char *result_path, const char *stated_name, const char *folder,
                       Workunit *workunit, Error *error) {
     char upload_name[NAME_MAX + 1];
-    bool named_by_server = name_from_upload(result_path, upload_name);
+    bool named_by_server = workunit_name_of_upload(result_path, upload_name);
     Hunt hunt = {.folder = folder, .name = named_by_server ? upload_name : stated_name};
     if (!hunt.name[0] || hunt.name[0] == '.' || strchr(hunt.name, '/'))
         return FAIL(error, ERROR_INPUT, "'%s' cannot be the name of a workunit's file", hunt.name);

@@ -3,8 +3,8 @@
 
 #include "workunits/workunit.h"
 
-// BOINC calls an upload NAME_replica_rNUMBER_0, and a volunteer has no say in that. So NAME comes from the
-// result's path if it has that form, and only otherwise from `stated_name`, which is the result's own word.
+// NAME comes from the result's path if that is an upload's, and only otherwise from `stated_name`, which is
+// the result's own word.
 //
 // Reads NAME.wu or NAME, perhaps with .gz, from the folder or one of its own folders, as in a BOINC download
 // tree. ERROR_INPUT means that the result is at fault; all else is ERROR_SYSTEM.

@@ -1,11 +1,12 @@
+<!-- The scripts take their default arguments, since server 8.3.0 drops every keyword that follows a name. -->
 <daemons>
     <daemon>
-        <cmd>script_validator --app starsift --init_script "starsift-validate files" --compare_script "starsift-validate files files2"</cmd>
+        <cmd>script_validator --app starsift --init_script starsift-validate --compare_script starsift-validate</cmd>
         <output>starsift_validator.log</output>
         <pid_file>starsift_validator.pid</pid_file>
     </daemon>
     <daemon>
-        <cmd>script_assimilator --app starsift --script "starsift-assimilate wu_name files"</cmd>
+        <cmd>script_assimilator --app starsift --script starsift-assimilate</cmd>
         <output>starsift_assimilator.log</output>
         <pid_file>starsift_assimilator.pid</pid_file>
     </daemon>

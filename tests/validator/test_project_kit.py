@@ -134,9 +134,11 @@ def test_the_daemons_scripts_audit_store_and_blame_no_volunteer_for_the_server(a
     run(
         validate, saved(forged(sky.result, "spike", "peak_power", lambda p: p * 0.98), "job_1_r2_0"), status=1
     )
-    run(project / "bin/starsift-assimilate", "job", good)
+    run(project / "bin/starsift-assimilate", "17", good)
+    run(project / "bin/starsift-assimilate", "--error", "8", "lost", "18", "0")
     with closing(sqlite3.connect(project / "starsift.sqlite")) as database:
         assert database.execute("SELECT name FROM workunits").fetchall() == [("job",)]
+        assert database.execute("SELECT name FROM failures").fetchall() == [("lost",)]
 
     for lost in ("bin/starsift-validator", "starsift.conf"):
         (project / lost).unlink()
