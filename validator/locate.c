@@ -1,6 +1,7 @@
 #include "validator/locate.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "client/examine.h"
 #include "client/folds.h"
@@ -39,17 +40,27 @@ static Reading time_in_spectra(const Header *header, const Signal *signal) {
     return (Reading){seconds * spectra_per_second - 0.5, doubt * spectra_per_second};
 }
 
+static int in_search_order(const void *first, const void *second) {
+    const Pair *a = first, *b = second;
+    if (abs(a->drift_index) != abs(b->drift_index)) return abs(a->drift_index) - abs(b->drift_index);
+    if (a->drift_index != b->drift_index) return a->drift_index > 0 ? -1 : 1;
+    return a->log_length - b->log_length;
+}
+
+// Looking for the nearest pair instead could walk the whole plan for each signal.
 static bool locate_pair(const Plan *plan, const Signal *signal, Place *place, Error *error) {
-    size_t index = 0;
-    if (!isfinite(signal->chirp_rate) ||
-        !plan_nearest_pair(plan, signal->fft_len, signal->chirp_rate, &index))
-        return FAIL(error, ERROR_INPUT, "fft_len %u is not in the plan", signal->fft_len);
-    double rate = pair_drift_rate(plan, plan->pairs[index]);
-    if (fabs(rate - signal->chirp_rate) > plan->drift_step / 4 + SINGLE_ROUNDING * fabs(rate))
-        return FAIL(error, ERROR_INPUT,
-                    "chirp_rate %.8g is not in the plan at fft_len %u (the nearest is %.8g)",
-                    signal->chirp_rate, signal->fft_len, rate);
-    place->pair = (uint32_t)index;
+    double steps = signal->chirp_rate / plan->drift_step;
+    bool on_grid = fabs(steps) < INT32_MAX / 2.0 && fabs(steps - round(steps)) <= 0.25;
+    const Pair *pair = NULL;
+    if (on_grid && __builtin_popcount(signal->fft_len) == 1) {
+        Pair wanted = {.drift_index = (int32_t)round(steps),
+                       .log_length = (uint8_t)__builtin_ctz(signal->fft_len)};
+        pair = bsearch(&wanted, plan->pairs, plan->pair_count, sizeof wanted, in_search_order);
+    }
+    if (!pair)
+        return FAIL(error, ERROR_INPUT, "chirp_rate %.8g at fft_len %u is not in the plan",
+                    signal->chirp_rate, signal->fft_len);
+    place->pair = (uint32_t)(pair - plan->pairs);
     return true;
 }
 

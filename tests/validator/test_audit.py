@@ -37,7 +37,7 @@ def test_a_forgery_fails_with_its_reason(audit, sky, kind, field, change, reason
 def test_an_invented_triplet_fails(audit, sky):
     true = signals(sky.result, "triplet")[0]
     bin_width = 9765.625 / int(true.split("<fft_len>")[1].split("<")[0])
-    invented = with_value(true, "freq", lambda hz: hz + 2 * bin_width)
+    invented = with_value(true, "freq", lambda hz: hz - bin_width)
     assert "hold no triplet there" in audit(sky.result.replace(true, true + invented, 1))
 
 
