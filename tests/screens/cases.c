@@ -1,6 +1,7 @@
 #include "tests/screens/cases.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "tests/screens/samples.h"
@@ -83,6 +84,12 @@ const Case CASES[] = {
 };
 
 const size_t CASE_COUNT = COUNT_OF(CASES);
+
+const Case *case_named(const char *name) {
+    const Case *test = CASES;
+    while (strcmp(test->name, name) != 0) test++;
+    return test;
+}
 
 // A real plan has short lengths only at gentle rates, and too many pairs for the plain screen.
 static bool replace_pairs(Plan *plan, Error *error) {

@@ -19,5 +19,8 @@ typedef struct {
 extern const Case CASES[];
 extern const size_t CASE_COUNT;
 
+// It must exist.
+const Case *case_named(const char *name);
+
 // Each length is planned at rest and at one steep rate in both directions.
 bool case_create_scene(const Case *test, Workunit *workunit, Scene *scene, Error *error);

@@ -7,3 +7,7 @@ SCREEN_TEST_LIBS = $(CPU_SCREEN_LIBS) $(CUDA_SCREEN_LIBS) $(SEARCH_LIBS) $(CMOCK
 check_PROGRAMS += tests/screens/stages_test
 tests_screens_stages_test_SOURCES = tests/screens/stages_test.c $(SCREEN_TEST_SOURCES)
 tests_screens_stages_test_LDADD = $(SCREEN_TEST_LIBS)
+
+check_PROGRAMS += tests/screens/contract_test
+tests_screens_contract_test_SOURCES = tests/screens/contract_test.c $(SCREEN_TEST_SOURCES)
+tests_screens_contract_test_LDADD = $(SCREEN_TEST_LIBS)

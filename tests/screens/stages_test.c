@@ -165,7 +165,7 @@ static void test_the_comparison_notices_spoilt_harvests(void **state) {
     const Fixture *fixture = *state;
     Error error;
     Bench bench = {0};
-    bench_open(&bench, &CASES[1]);
+    bench_open(&bench, case_named("open gate"));
     Trial trial = {fixture->subjects->items, &bench.reference,
                    .harvest = allocate(1, sizeof(Harvest), &error)};
     Screen *screen = trial.subject->screen;
