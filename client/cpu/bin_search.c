@@ -13,9 +13,16 @@ typedef struct {
     uint32_t first, end;
 } Band;
 
+// Kept from pair to pair of one length, since the bars seldom move.
+typedef struct {
+    Bars bars;
+    float floors[MAX_PROFILE_LENGTH];
+    GaussianScan scan;
+} GaussianBounds;
+
 struct BinSearch {
     float profiles[(MAX_PROFILE_LENGTH + 1) * MOST_LANES]; // first, so that it is aligned
-    float floors[MAX_PROFILE_LENGTH];
+    GaussianBounds bounds[LENGTH_SLOTS];
     float *series;
     HotPoint *hot_points;
     PulseSearch *pulses;
@@ -41,23 +48,38 @@ void bin_search_destroy(BinSearch *search) {
     free(search);
 }
 
-static uint32_t gaussian_run(const Job *job, const Powers *powers) {
-    return powers->at->spectra / (uint32_t)job->setup->gaussian_sift.points;
+static const GaussianBounds *gaussian_bounds(BinSearch *search, const Job *job, const LengthPlan *at) {
+    GaussianBounds *bounds = &search->bounds[__builtin_ctz(at->length)];
+    GaussianScan *scan = &bounds->scan;
+    if (scan->points && bounds->bars.gaussian == job->bars.gaussian &&
+        bounds->bars.gate_open == job->bars.gate_open)
+        return bounds;
+    const GaussianShape *shape = &job->setup->scene->plan.gaussian;
+    bounds->bars = job->bars;
+    scan->points = shape->points;
+    scan->run = at->spectra / shape->points;
+    scan->reach = 2 * shape->half_width;
+    gaussian_floors_at(job->setup->gaussian_floors, scan->run, job->bars, bounds->floors);
+    for (uint32_t i = 0; i < scan->points; i++)
+        scan->weights[i] = 1 / (bounds->floors[i] + 1e-20f); // may be 0
+    return bounds;
 }
 
 static bool search_gaussians(BinSearch *search, Job *job, const Powers *powers, Band band) {
     const Kernels *kernels = job->setup->kernels;
     const GaussianSift *sift = &job->setup->gaussian_sift;
-    const uint32_t run = gaussian_run(job, powers);
+    const GaussianBounds *bounds = gaussian_bounds(search, job, powers->at);
     for (uint32_t first = band.first; first < band.end; first += kernels->lanes) {
-        uint32_t lanes = kernels->scan_gaussians(sift, search->floors, run, columns_from(powers, first, 0),
-                                                 search->profiles);
+        if (!job_owns(job, first / kernels->lanes)) continue;
+        uint32_t lanes =
+            kernels->scan_gaussians(&bounds->scan, columns_from(powers, first, 0), search->profiles);
         for (uint32_t slot; lanes && next_slot(powers, first, &lanes, &slot);) {
             const float *sums = search->profiles + (slot - first);
             float total = sums[(size_t)sift->points * kernels->lanes];
-            SiftedBin bin = {sums, (int)kernels->lanes, run, total, total / (float)powers->at->spectra};
+            SiftedBin bin = {sums, (int)kernels->lanes, bounds->scan.run, total,
+                             total / (float)powers->at->spectra};
             Candidate candidate = {.place = job_place(job, GAUSSIAN, slot, 0)};
-            bool wanted = sift_gaussian(sift, search->floors, job->bars, powers->precision, bin, &candidate);
+            bool wanted = sift_gaussian(sift, bounds->floors, job->bars, powers->precision, bin, &candidate);
             if (wanted && !job_send(job, candidate)) return false;
         }
     }
@@ -100,18 +122,15 @@ static bool search_triplets(BinSearch *search, Job *job, const Powers *powers, B
 
 bool search_bins(BinSearch *search, Job *job, const Powers *powers) {
     const LengthPlan *at = powers->at;
-    const bool gaussians = at->gaussians && job->part == 0, triplets = at->triplets && job->part == 0;
+    const bool triplets = at->triplets && job->part == 0;
     const bool pulses = job->setup->scene->plan.pairs[job->pair].pulses;
-    if (!gaussians && !triplets && !pulses) return true;
-    if (gaussians) {
-        gaussian_floors_at(job->setup->gaussian_floors, gaussian_run(job, powers), job->bars, search->floors);
-    }
+    if (!at->gaussians && !triplets && !pulses) return true;
     if (pulses) pulse_search_begin(search->pulses, job, at);
 
     uint32_t width = BAND_POWERS / at->spectra > 2 * MOST_LANES ? BAND_POWERS / at->spectra : 2 * MOST_LANES;
     for (uint32_t first = 0; first < at->length; first += width) {
         Band band = {first, first + width < at->length ? first + width : at->length};
-        if (!job_proceed(job) || (gaussians && !search_gaussians(search, job, powers, band)) ||
+        if (!job_proceed(job) || (at->gaussians && !search_gaussians(search, job, powers, band)) ||
             (triplets && !search_triplets(search, job, powers, band)) ||
             (pulses && !search_pulses(search->pulses, job, powers, band.first, band.end)))
             return false;

@@ -8,13 +8,15 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "client/cpu/bin_search.h"
-#include "client/cpu/pulse_search.h"
 #include "client/cpu/spectrum_search.h"
 
 enum { MOST_CANDIDATES = 1 << 17 }; // in a stripe that can be split
 
-// A pulse search that would take longer is shared out, though each share must make the spectra again.
+// A pair that would take longer is shared out, though each share must make the spectra again.
 static const double LONGEST_JOB_SECONDS = 0.04;
+
+// While the gate is open no bin can be ruled out, and each is fitted at every centre.
+static const double FULL_FIT_SECONDS = 1e-4;
 
 // A stripe in flight.
 typedef struct {
@@ -69,13 +71,14 @@ static Flight *await_work(Crew *crew) {
     return NULL;
 }
 
-static uint32_t count_parts(const Crew *crew, uint32_t index) {
+static uint32_t count_parts(const Crew *crew, uint32_t index, Bars bars) {
     const Plan *plan = &crew->setup->scene->plan;
     Pair pair = plan->pairs[index];
-    if (!pair.pulses || !folds_bin_by_bin(&plan->lengths[pair.log_length])) return 1;
+    const LengthPlan *at = &plan->lengths[pair.log_length];
     double seconds =
         pair_operations(plan, pair).of[STAGE_PULSES] * crew->setup->kernels->costs.of[STAGE_PULSES];
-    return (uint32_t)fmin(ceil(seconds / LONGEST_JOB_SECONDS), crew->threads);
+    if (at->gaussians && bars.gate_open) seconds += at->length * FULL_FIT_SECONDS;
+    return (uint32_t)fmin(1 + seconds / LONGEST_JOB_SECONDS, crew->threads);
 }
 
 static Job take_job(Worker *worker, Flight *flight) {
@@ -88,7 +91,7 @@ static Job take_job(Worker *worker, Flight *flight) {
         .profiling = crew->profiling,
         .pair = pair,
         .part = flight->parts_taken++,
-        .parts = count_parts(crew, pair),
+        .parts = count_parts(crew, pair, flight->stripe.bars),
         .probe = flight->stripe.probe,
         .bars = flight->stripe.bars,
         .found = &worker->found,

@@ -1,4 +1,4 @@
-// One thread's piece of work, a pair or a share of its pulse search, and what every search needs to do it.
+// One thread's piece of work, a pair or a share of it, and what every search needs to do it.
 // Functions that take a Job return false when it must end early; `stopped` or `failed` says why.
 #pragma once
 
@@ -13,7 +13,7 @@ typedef struct {
     bool profiling;
 
     uint32_t pair;
-    uint32_t part, parts; // each part folds its share of the bins, and part 0 does all else too
+    uint32_t part, parts; // Gaussians and pulses are shared out, and part 0 does all else
     Probe probe;
     Bars bars; // they rise as it goes
 
@@ -35,6 +35,11 @@ typedef struct {
 
 // Waits while the search is suspended.
 bool job_proceed(Job *job);
+
+// Parts take the bins, or vectors of them, in turn.
+static inline bool job_owns(const Job *job, uint32_t turn) {
+    return job->parts == 1 || turn % job->parts == job->part;
+}
 
 // Books the time since the last call to `stage`.
 void job_lap(Job *job, Stage stage);

@@ -3,7 +3,8 @@
 
 #include "client/cpu/tables.h"
 #include "client/folds.h"
-#include "client/sift/gaussian_sift.h"
+#include "client/sift/slack.h"
+#include "client/work.h"
 
 enum { MOST_LANES = 16, CHIRP_TABLE_SAMPLES = 8 * MOST_LANES * MOST_LANES };
 
@@ -28,6 +29,13 @@ typedef struct {
     size_t stride; // from one spectrum to the next
     Precision precision;
 } Columns;
+
+// Looks for a window of the profile that reaches its floor: see gaussian_floors.h.
+typedef struct {
+    uint32_t points, run;
+    uint32_t reach;                    // of a window, to either side of its centre
+    float weights[MAX_PROFILE_LENGTH]; // 1 / each centre's floor
+} GaussianScan;
 
 // Folds run on 16-bit points: (power / mean - 1) * unit, rounded, and no higher than this.
 enum { HIGHEST_POINT = INT16_MAX / MOST_TERMS };
@@ -57,8 +65,7 @@ typedef struct {
     Summary (*autocorrelate)(const Transform *job, const float *powers);
 
     // Leaves a vector in `sums` for each of the profile's points, and then one of totals.
-    uint32_t (*scan_gaussians)(const GaussianSift *sift, const float *floors, uint32_t run, Columns columns,
-                               float *sums);
+    uint32_t (*scan_gaussians)(const GaussianScan *scan, Columns columns, float *sums);
     uint32_t (*scan_triplets)(Columns columns, size_t count, float threshold);
 
     // Rounds `count` rows of 2 * lanes bins, with each bin's slack added.

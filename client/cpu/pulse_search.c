@@ -32,10 +32,6 @@ typedef struct {
     float mean, slack;
 } Series;
 
-bool folds_bin_by_bin(const LengthPlan *at) {
-    return at->segment_length > LONGEST_ACROSS_BINS;
-}
-
 static uint32_t narrowest(const LengthPlan *at, uint32_t terms) {
     return fold_width((Fold){terms, shortest_span(terms, at->segment_length)});
 }
@@ -201,7 +197,7 @@ static bool sweep_batch(PulseSearch *search, Job *job, Batch batch) {
 
 static bool fold_one_bin(PulseSearch *search, Job *job, const Powers *powers, uint32_t slot,
                          uint32_t segment) {
-    if (slot == 0 || slot % job->parts != job->part) return true;
+    if (slot == 0) return true;
     Series series = read_series(search, job, powers, slot, segment);
     if (surely_silent(series.mean)) return true;
     const size_t length = search->at->segment_length;
@@ -222,8 +218,10 @@ static bool fold_many_bins(PulseSearch *search, Job *job, const Powers *powers, 
 }
 
 bool search_pulses(PulseSearch *search, Job *job, const Powers *powers, uint32_t first, uint32_t end) {
-    const bool one_bin = folds_bin_by_bin(search->at);
-    for (uint32_t slot = first; slot < end; slot += one_bin ? 1 : 2 * job->setup->kernels->lanes) {
+    const bool one_bin = search->at->segment_length > LONGEST_ACROSS_BINS;
+    const uint32_t step = one_bin ? 1 : 2 * job->setup->kernels->lanes;
+    for (uint32_t slot = first; slot < end; slot += step) {
+        if (!job_owns(job, slot / step)) continue;
         for (uint32_t segment = 0; segment < search->at->segment_count; segment++) {
             if (!(one_bin ? fold_one_bin : fold_many_bins)(search, job, powers, slot, segment)) return false;
         }

@@ -9,9 +9,6 @@ typedef struct PulseSearch PulseSearch;
 PulseSearch *pulse_search_create(const Plan *plan, Error *error);
 void pulse_search_destroy(PulseSearch *search);
 
-// Long segments are folded one bin at a time, and only they can be shared out between jobs.
-bool folds_bin_by_bin(const LengthPlan *at);
-
 // Once a job, before its first search_pulses.
 void pulse_search_begin(PulseSearch *search, const Job *job, const LengthPlan *at);
 

@@ -32,28 +32,33 @@ INLINE Floats lowered_mean(Precision precision, Floats mean) {
     return audible * root / (root * (1 + 2 * precision.relative) + 2 * precision.leakage);
 }
 
-static uint32_t scan_gaussians(const GaussianSift *sift, const float *floors, uint32_t run, Columns columns,
-                               float *sums) {
-    const int points = sift->points, reach = 2 * sift->half_width;
-    Floats before[MAX_PROFILE_LENGTH + 1], total = {0}, *profile = (Floats *)sums;
+// The window trails the reading, so that its arithmetic fills the wait for memory.
+INLINE uint32_t scan_runs(const GaussianScan *scan, size_t run, Columns columns, Floats *profile) {
+    const size_t points = scan->points, reach = scan->reach;
     const float *row = columns.first;
-    before[0] = total;
-    for (int i = 0; i < points; i++, row += run * columns.stride) {
-        Floats sum = read_ahead(row);
-        if (run > 1) sum += tally_rows(row + columns.stride, columns.stride, run - 1).sum;
+    Floats total = {0}, window = {0}, top = {0};
+    for (size_t i = 0; i < points; i++, row += run * columns.stride) {
+        Floats sum = tally_rows(row, columns.stride, run).sum;
         profile[i] = sum;
-        before[i + 1] = total += sum;
+        total += sum;
+        if (i > 2 * reach) sum -= profile[i - 2 * reach - 1];
+        window += sum;
+        if (i >= reach) top = larger(top, window * scan->weights[i - reach]);
+    }
+    for (size_t centre = points > reach ? points - reach : 0; centre < points; centre++) {
+        if (centre > reach) window -= profile[centre - reach - 1];
+        top = larger(top, window * scan->weights[centre]);
     }
     profile[points] = total;
+    const float spectra = (float)(points * run);
+    return lane_bits(top >= lowered_mean(columns.precision, total * (1 / spectra)) * spectra);
+}
 
-    const float spectra = (float)points * (float)run;
-    Floats least_total = lowered_mean(columns.precision, total * (1 / spectra)) * spectra, excess = splat(-1);
-    for (int centre = sift->edge; centre < points - sift->edge; centre++) {
-        int first = centre > reach ? centre - reach : 0,
-            end = centre + reach < points ? centre + reach + 1 : points;
-        excess = larger(excess, before[end] - before[first] - floors[centre] * least_total);
-    }
-    return lane_bits(excess >= 0);
+// Most pairs have one or two spectra in a run.
+static uint32_t scan_gaussians(const GaussianScan *scan, Columns columns, float *sums) {
+    if (scan->run == 1) return scan_runs(scan, 1, columns, (Floats *)sums);
+    if (scan->run == 2) return scan_runs(scan, 2, columns, (Floats *)sums);
+    return scan_runs(scan, scan->run, columns, (Floats *)sums);
 }
 
 static uint32_t scan_triplets(Columns columns, size_t count, float threshold) {
