@@ -80,7 +80,7 @@ static bool search_gaussians(BinSearch *search, Job *job, const Powers *powers, 
                              total / (float)powers->at->spectra};
             Candidate candidate = {.place = job_place(job, GAUSSIAN, slot, 0)};
             bool wanted = sift_gaussian(sift, bounds->floors, job->bars, powers->precision, bin, &candidate);
-            if (wanted && !job_send(job, candidate)) return false;
+            if ((wanted && !job_send(job, candidate)) || !job_proceed(job)) return false;
         }
     }
     job_lap(job, STAGE_GAUSSIANS);
@@ -109,6 +109,7 @@ static bool search_triplets(BinSearch *search, Job *job, const Powers *powers, B
     const float threshold = (float)job->setup->scene->header->settings.triplet_thresh;
     for (uint32_t first = band.first; first < band.end; first += kernels->lanes) {
         for (uint32_t segment = 0; segment < powers->at->segment_count; segment++) {
+            if (!job_proceed_to_segment(job, segment)) return false;
             Columns columns = columns_from(powers, first, segment_start(powers->at, segment));
             uint32_t lanes = kernels->scan_triplets(columns, powers->at->segment_length, threshold);
             for (uint32_t slot; lanes && next_slot(powers, first, &lanes, &slot);) {

@@ -36,6 +36,11 @@ typedef struct {
 // Waits while the search is suspended.
 bool job_proceed(Job *job);
 
+// Segments that overlap much can be very many, so a loop over them asks now and then.
+static inline bool job_proceed_to_segment(Job *job, uint32_t segment) {
+    return segment % 32 != 31 || job_proceed(job);
+}
+
 // Parts take the bins, or vectors of them, in turn.
 static inline bool job_owns(const Job *job, uint32_t turn) {
     return job->parts == 1 || turn % job->parts == job->part;

@@ -19,7 +19,7 @@
 
 const Kernels avx2_kernels = {
     .name = "avx2",
-    .costs = {{4e-11, 4e-11, 5e-10, 3e-10, 2e-11}},
+    .costs = {{5.5e-11, 5.5e-11, 1.1e-9, 6e-10, 4e-11}},
     KERNEL_FUNCTIONS,
 };
 #endif

@@ -223,6 +223,7 @@ bool search_pulses(PulseSearch *search, Job *job, const Powers *powers, uint32_t
     for (uint32_t slot = first; slot < end; slot += step) {
         if (!job_owns(job, slot / step)) continue;
         for (uint32_t segment = 0; segment < search->at->segment_count; segment++) {
+            if (!job_proceed_to_segment(job, segment)) return false;
             if (!(one_bin ? fold_one_bin : fold_many_bins)(search, job, powers, slot, segment)) return false;
         }
     }
