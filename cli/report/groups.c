@@ -14,7 +14,7 @@ enum {
 
 // Across a gap, a rate too rough to predict anything earns no more room than this, in Hz.
 static const double MOST_WANDER = 2;
-static const double PERIOD_TOLERANCE = 0.005;
+static const double PERIOD_TOLERANCE = 0.02;
 
 typedef struct {
     Track track;
@@ -39,7 +39,7 @@ static bool periods_agree(const Track *a, const Track *b) {
     bool overlap = 2 * fabs(a->time - b->time) < a->duration + b->duration;
     if (a->kind == TRIPLET && overlap && a->rate == b->rate) return true;
     double ratio = a->period > b->period ? a->period / b->period : b->period / a->period;
-    return ratio < MOST_HARMONICS + 0.5 && fabs(ratio / rint(ratio) - 1) < PERIOD_TOLERANCE;
+    return ratio < MOST_HARMONICS + 0.5 && fabs(ratio - rint(ratio)) < PERIOD_TOLERANCE;
 }
 
 // How far `wide` lies from where `narrow` would be by then. Up to 1, they are one signal.

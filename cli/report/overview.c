@@ -75,8 +75,11 @@ static bool list_inputs(const char *folder, const char *suffix, bool needed, con
            FAIL(error, ERROR_INPUT, "%s: there are no %s files in it", folder, suffix);
 }
 
-// The recording that all were cut from, or failing that the folder.
-static const char *title_of(const Catalogue *catalogue, const char *folder) {
+// The recording that all were cut from, or failing that the folder: not its path, as pages get passed around.
+static const char *title_of(const Catalogue *catalogue, const char *path) {
+    const char *folder = path;
+    for (const char *at = path; *at; at++)
+        if (at[0] == '/' && at[1] && at[1] != '/') folder = at + 1;
     const char *recording = catalogue->sources[0].header.origin.recording;
     for (size_t i = 1; i < catalogue->source_count; i++)
         if (strcmp(catalogue->sources[i].header.origin.recording, recording) != 0) return folder;

@@ -21,7 +21,7 @@ function detectionFacts(detection) {
     ["Time, UTC", utc(time)[1], `after ${duration(time)}`],
     ["Drift", `${signed(rate, 4)} Hz/s`],
     ["Power", `${rounded(power)} × the mean`],
-    ["Bin width", bandwidth(binWidth(detection)), `FFT of ${length.toLocaleString("en")}`],
+    ["Bin width", bandwidth(binWidth(detection)), `FFT of ${GROUPED.format(length)}`],
   ];
   if (period) facts.push([KINDS[kind].periodTitle, duration(period, 5)]);
   if (detection.tone) facts.push(...toneFacts(detection.tone));

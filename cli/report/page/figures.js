@@ -63,7 +63,7 @@ const FIGURES = {
     curveFigure(curve, offsetAxis(detection, curve.across), "The spectrum in which it was found."),
   ],
   gaussian: (detection, { curve }) => [
-    pictureFigure(detection, `${DECHIRPED}it comes and goes between the arrows.`),
+    pictureFigure(detection, `${DECHIRPED}it comes and goes between the arrows. A slanted line is only a passing tone.`),
     curveFigure(curve, timeAxis(curve.across), "Its power over time, and the beam's shape fitted to it."),
   ],
   triplet: (detection, { curve }) => [

@@ -3,7 +3,9 @@
 function headline() {
   const middle = hertz((lowestFreq + highestFreq) / 2, (highestFreq - lowestFreq) / 2);
   if (!data.overview) return `${duration(lastTime)} of radio at ${middle}`;
-  return `${counted(workunits.length, "workunit")} around ${middle}`;
+  const wide = highestFreq > 1.1 * lowestFreq, step = (highestFreq - lowestFreq) / 100;
+  const band = wide ? `from ${hertz(lowestFreq, step)} to ${hertz(highestFreq, step)}` : `around ${middle}`;
+  return `${counted(workunits.length, "workunit")} ${band}`;
 }
 
 function tally() {
@@ -16,8 +18,9 @@ function tally() {
 function judgement() {
   const clear = signals.filter((signal) => standsClear(signal.best)).length;
   if (clear) {
-    const stands = `${clear.toLocaleString("en")} ${clear === 1 ? "stands" : "stand"} clear of the noise.`;
-    return [html("strong", {}, stands), " Such signals nearly always turn out to be made on Earth."];
+    let who = clear === 1 ? "One stands" : `${GROUPED.format(clear)} stand`;
+    if (clear === signals.length) who = clear === 1 ? "It stands" : "They all stand";
+    return [html("strong", {}, `${who} clear of the noise.`), " Such signals nearly always turn out to be made on Earth."];
   }
   return detections.length ? ["None is stronger than noise alone can give."] : [];
 }
@@ -37,7 +40,7 @@ function skyFact() {
   const [{ ra, dec, angleRange, beam }] = workunits;
   const alike = workunits.every((workunit) => workunit.ra === ra && workunit.dec === dec);
   let motion = angleRange < beam ? "staring at one spot" : `sweeping ${rounded(angleRange, 2)}° of sky`;
-  if (!alike) motion = "at first; the pointing changes";
+  if (!alike) motion = "and others";
   return ["Pointing", skyPosition(ra, dec), motion];
 }
 

@@ -9,9 +9,9 @@ function markRadius(detection) {
 
 // Marks that fall on one spot are drawn once, and many share a path, so that a crowd stays quick to draw.
 function markPaths(points) {
-  const taken = new Set(), paths = new Map();
+  const taken = new Set(), paths = new Map(), grain = points.length > 5000 ? 6 : 3;
   points.forEach(({ detection, x, y }, i) => {
-    const spot = `${detection.kind} ${Math.round(x / 3)} ${Math.round(y / 3)}`;
+    const spot = `${detection.kind} ${Math.round(x / grain)} ${Math.round(y / grain)}`;
     if (taken.has(spot)) return;
     taken.add(spot);
     const layer = `${detection.kind} ${Math.floor(i * LAYERS / points.length)}`;
@@ -73,7 +73,6 @@ function trackOf(detection, { x, y }) {
   return line(...ends, `track ${detection.kind}`);
 }
 
-// Tracks are drawn over a waterfall only if faint: a strong one shows by itself, and a line would hide it.
 function timeMarks(container, shown, wantsTrack) {
   const marks = markLayer(container);
   const tracked = shown.filter((d) => d.kind !== "autocorr" && wantsTrack(d)).slice(0, MOST_TRACKS);
@@ -83,13 +82,15 @@ function timeMarks(container, shown, wantsTrack) {
   ];
 }
 
+// Only faint signals get their track: a strong one may show by itself, and a line would hide it.
 function showWaterfall(figure) {
   const container = figure.querySelector(".chart"), picture = data.waterfall;
-  const draw = timeMarks(container, signals.map((signal) => signal.best), (d) => !standsClear(d));
+  const draw = timeMarks(container, signals.map((signal) => signal.best), (detection) =>
+    !standsClear(detection) && detection.signal.number <= MOST_LABELS);
   waterfall(container, picture, { across: frequencyAxis(picture.across), height: 380, draw });
   figure.querySelector("figcaption").textContent =
     "The whole workunit, with the receiver's own colouring evened out. Brighter is more power. Most signals are " +
-    "too faint to see here: a mark shows where each was strongest, and dashes the track that was followed.";
+    "too faint to see here: a mark shows where each was strongest, and dashes a faint one's track.";
 }
 
 function tilePath({ band: [low, high], start, duration: seconds }, { x, y }) {

@@ -32,7 +32,8 @@ const KINDS = {
 
 // `expected` becomes the count for all the workunits on the page.
 function readDetection(row) {
-  const detection = Object.fromEntries(data.detections[0].map((name, i) => [name, row[i]]));
+  const detection = {};
+  data.detections[0].forEach((name, i) => { detection[name] = row[i]; });
   if (detection.expected !== null) detection.expected *= workunits.length;
   detection.workunit = workunits[detection.workunit];
   return Object.assign(detection, { tone: data.tones[detection.id], evidence: data.evidence[detection.id] });

@@ -67,7 +67,7 @@ function showTable(section) {
     extend();
   };
 
-  merge.checked = data.overview;
+  merge.checked = data.overview || detections.length > ROWS_AT_A_TIME;
   merge.parentNode.hidden = signals.length === detections.length;
   merge.onchange = refresh;
   more.onclick = extend;

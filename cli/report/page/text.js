@@ -42,12 +42,14 @@ function signed(value, decimals) {
   return value > 0 && Number(text) !== 0 ? `+${text}` : text;
 }
 
+const GROUPED = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 });
+
 function rounded(value, digits = 3) {
-  return value.toLocaleString("en", { maximumSignificantDigits: digits });
+  return GROUPED.format(value.toPrecision(digits));
 }
 
 function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${GROUPED.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 // Enough decimals to show a step or an error of this size.
@@ -95,9 +97,7 @@ function skyPosition(raHours, decDegrees) {
 const RAREST = 1e-9;
 
 function oneIn(expected) {
-  return (1 / expected).toLocaleString("en", {
-    maximumSignificantDigits: 1, notation: expected < 1e-6 ? "compact" : "standard", compactDisplay: "long",
-  });
+  return expected < 1e-6 ? `${rounded(1e-6 / expected, 1)} million` : rounded(1 / expected, 1);
 }
 
 function briefOdds(expected) {
