@@ -27,3 +27,5 @@ libcli_a_SOURCES += cli/run/findings.c cli/run/findings.h cli/run/progress.c cli
 libcli_a_SOURCES += cli/run/interrupt.c cli/run/interrupt.h cli/run/opening.c cli/run/opening.h
 libcli_a_SOURCES += cli/inspect/annotations.c cli/inspect/annotations.h
 libcli_a_SOURCES += cli/split.c cli/split/flags.c cli/split/flags.h cli/split/forecast.c cli/split/forecast.h
+libcli_a_SOURCES += cli/bench.c cli/bench/kernels.c cli/bench/sections.h cli/bench/slices.c cli/bench/workunits.c
+libcli_a_SOURCES += cli/bench/sheet.c cli/bench/sheet.h cli/bench/trial.c cli/bench/trial.h

@@ -7,6 +7,7 @@
 #include "cli/complain.h"
 #include "cli/help.h"
 #include "cli/quick_exit.h"
+#include "gpu/cuda_screen.h"
 
 static ExitStatus run_command_line(const Command *command, TextList words, Error *error) {
     Arguments arguments;
@@ -52,6 +53,7 @@ static ExitStatus dispatch(TextList words, Error *error) {
 }
 
 int main(int count, char **words) {
+    cuda_tune_process();
     Error error = {0};
     ExitStatus status = dispatch((TextList){(const char **)words + 1, count > 0 ? count - 1 : 0}, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status != EXIT_TROUBLE) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "client/science/gaussian_model.h"
 #include "client/soundness.h"
@@ -12,10 +13,9 @@ typedef struct {
     SearchState *state;
     Error *error;
     Verdict verdict;
-    const Place *place;             // under examination
-    Place best_place[SIGNAL_KINDS]; // to settle ties; all zeros, the very first place, for earlier stripes
-    Place first_reported_gaussian;  // likewise
-    Sighting held_pulse;            // the leader so far of the segment at `held_place`
+    const Place *place;            // under examination
+    Place first_reported_gaussian; // all zeros, the very first place, if that was in an earlier stripe
+    Sighting held_pulse;           // the leader so far of the segment at `held_place`
     Place held_place;
     bool holding, place_reports;
 } Hearing;
@@ -36,9 +36,9 @@ static float bar_for(const Judge *judge, const SearchState *state, SignalKind ki
 
 Bars judge_bars(const Judge *judge, const SearchState *state) {
     return (Bars){
-        .spike = bar_for(judge, state, SPIKE),
-        .autocorrelation = bar_for(judge, state, AUTOCORR),
-        .pulse = bar_for(judge, state, PULSE),
+        .spike = fmaxf(bar_for(judge, state, SPIKE), judge->promised.spike),
+        .autocorrelation = fmaxf(bar_for(judge, state, AUTOCORR), judge->promised.autocorrelation),
+        .pulse = fmaxf(bar_for(judge, state, PULSE), judge->promised.pulse),
         .gaussian = state->gaussian_reported ? INFINITY : bar_for(judge, state, GAUSSIAN),
         .gate_open = !state->gate_closed,
     };
@@ -66,12 +66,12 @@ static void weigh_for_best(Hearing *hearing, const Sighting *sighting) {
     if (!sighting->reportable && shut_out(hearing, hearing->place)) return;
     double to_beat = rank_to_beat(hearing->judge, state, kind);
     bool wins_tie =
-        sighting->rank == to_beat && place_compare(hearing->place, &hearing->best_place[kind]) < 0;
+        sighting->rank == to_beat && place_compare(hearing->place, &hearing->judge->best_place[kind]) < 0;
     if (sighting->rank <= to_beat && !wins_tie) return;
     state->result.best[kind] = sighting->signal;
     state->result.has_best[kind] = true;
     state->best_rank[kind] = sighting->rank;
-    hearing->best_place[kind] = *hearing->place;
+    hearing->judge->best_place[kind] = *hearing->place;
 }
 
 static void hold_pulse(Hearing *hearing, const Sighting *sighting) {
@@ -158,21 +158,73 @@ static void hear_contenders(Hearing *hearing, Candidate *contenders, size_t coun
     }
 }
 
+// Leaves only the Gaussians, whose bar a screen cannot raise for itself. Returns how many.
+static size_t put_off_contenders(Hearing *hearing, Candidate *contenders, size_t count) {
+    size_t gaussians = 0;
+    for (size_t i = 0; i < count && in_session(hearing); i++) {
+        if (contenders[i].place.kind == GAUSSIAN)
+            contenders[gaussians++] = contenders[i];
+        else if (!candidates_append(&hearing->judge->waiting, &contenders[i], 1, hearing->error))
+            hearing->verdict = VERDICT_FAILED;
+    }
+    return gaussians;
+}
+
 Verdict judge_stripe(Judge *judge, const Stripe *stripe, Harvest *harvest, SearchState *state, Error *error) {
     if (!harvest_is_sound(judge->scene, examiner_spectra(judge->examiner), stripe, harvest, error))
         return VERDICT_FAULTY;
+    judge->promised.spike = fmaxf(judge->promised.spike, harvest->raised.spike);
+    judge->promised.autocorrelation = fmaxf(judge->promised.autocorrelation, harvest->raised.autocorrelation);
+    judge->promised.pulse = fmaxf(judge->promised.pulse, harvest->raised.pulse);
     Candidates *candidates = &harvest->candidates;
     if (candidates->count == 0) return VERDICT_ACCEPTED;
 
-    SearchState before = *state;
     Hearing hearing = {.judge = judge, .state = state, .error = error};
     qsort(candidates->items, candidates->count, sizeof(Candidate), by_search_order);
-    hear_contenders(&hearing, candidates->items, hear_in_order(&hearing, candidates));
-    if (hearing.verdict != VERDICT_ACCEPTED) {
-        // Signals are only ever appended, so the old count undoes them wherever the list now lives.
-        before.result.signals = state->result.signals;
-        before.result.capacity = state->result.capacity;
-        *state = before;
-    }
+    size_t contenders = hear_in_order(&hearing, candidates);
+    hear_contenders(&hearing, candidates->items, put_off_contenders(&hearing, candidates->items, contenders));
     return hearing.verdict;
+}
+
+static void start_afresh(Judge *judge, const SearchState *state) {
+    judge->settled = *state;
+    judge->waiting.count = 0;
+    judge->promised = (Bars){0};
+    memset(judge->best_place, 0, sizeof judge->best_place);
+}
+
+static bool promises_are_kept(const Judge *judge, const SearchState *state, Error *error) {
+    Bars promised = judge->promised;
+    if (promised.spike <= (float)rank_to_beat(judge, state, SPIKE) &&
+        promised.autocorrelation <= (float)rank_to_beat(judge, state, AUTOCORR) &&
+        promised.pulse <= (float)rank_to_beat(judge, state, PULSE))
+        return true;
+    return FAIL(error, ERROR_DEVICE, "a bar was raised above every signal before pair %u", state->next_pair);
+}
+
+Verdict judge_settle(Judge *judge, SearchState *state, Error *error) {
+    Hearing hearing = {.judge = judge, .state = state, .error = error};
+    if (judge->waiting.count > 0) hear_contenders(&hearing, judge->waiting.items, judge->waiting.count);
+    if (in_session(&hearing) && !promises_are_kept(judge, state, error)) return VERDICT_FAULTY;
+    if (hearing.verdict == VERDICT_ACCEPTED) start_afresh(judge, state);
+    return hearing.verdict;
+}
+
+void judge_roll_back(Judge *judge, SearchState *state) {
+    // Signals are only ever appended, so the old count undoes them wherever the list now lives.
+    judge->settled.result.signals = state->result.signals;
+    judge->settled.result.capacity = state->result.capacity;
+    *state = judge->settled;
+    start_afresh(judge, state);
+}
+
+bool judge_open(Judge *judge, const SearchState *state, Error *error) {
+    start_afresh(judge, state);
+    judge->examiner = examiner_create(judge->scene, error);
+    return judge->examiner;
+}
+
+void judge_close(Judge *judge) {
+    examiner_destroy(judge->examiner);
+    candidates_free(&judge->waiting);
 }

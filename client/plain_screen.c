@@ -45,11 +45,14 @@ static float bar_of(Bars bars, SignalKind kind) {
 static bool visit(PlainScreen *plain, Place place) {
     Bars bars = plain->stripe.bars;
     Summary summary = {-INFINITY, false};
-    bool gate_closed = !bars.gate_open;
+    bool gate_closed = true, closes_gate = false;
     double value = examine(plain->examiner, &place, &gate_closed, (Witness){summarise, &summary});
-    if (bars.gate_open && gate_closed) // it may close the gate, or find it closed by an earlier bin
-        examine(plain->examiner, &place, &gate_closed, (Witness){summarise, &summary});
-    bool closes_gate = bars.gate_open && gate_closed;
+    if (place.kind == GAUSSIAN && bars.gate_open) {
+        // The bin that closes the gate is heard whatever its ceiling.
+        Summary as_first = {0};
+        examine(plain->examiner, &place, &closes_gate, (Witness){summarise, &as_first});
+        summary.reportable |= as_first.reportable;
+    }
     double ceiling = summary.rank > -INFINITY ? summary.rank + SLACK * (1 + fabs(summary.rank)) : -INFINITY;
     if (!summary.reportable && !closes_gate && !(ceiling > bar_of(bars, place.kind))) return true;
     Candidate candidate = {place, (float)value, (float)(SLACK * (1 + fabs(value))), (float)ceiling,

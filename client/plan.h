@@ -1,6 +1,7 @@
 // The plan: which drift rates are searched at which FFT lengths, in what order, and for what.
 #pragma once
 
+#include "client/device_inline.h"
 #include "workunits/header.h"
 
 enum { LENGTH_SLOTS = 25 }; // one for each log2 of an FFT length
@@ -54,7 +55,7 @@ static inline double pair_drift_rate(const Plan *plan, Pair pair) {
 }
 
 // The last segment is moved back to end with the last spectrum.
-static inline uint32_t segment_start(const LengthPlan *at, uint32_t segment) {
+DEVICE_INLINE uint32_t segment_start(const LengthPlan *at, uint32_t segment) {
     return segment + 1 == at->segment_count ? at->spectra - at->segment_length
                                             : segment * at->segment_advance;
 }

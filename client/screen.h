@@ -52,15 +52,19 @@ typedef struct {
     Candidates candidates;              // emptied by the caller
     float mean_power[MAX_STRIPE_PAIRS]; // of each pair's spectra, so 1 if all is well
     float probed_power;
+    Bars raised; // the bars at the stripe's end, if the screen has `settle_seconds`
 } Harvest;
 
 typedef struct Screen Screen;
 
 // A back end's own struct begins with this one. One thread calls the functions.
 struct Screen {
-    char name[128];        // for people: "CUDA device 0 (NVIDIA ...)"
+    char name[128]; // for people: "CUDA device 0 (NVIDIA ...)"
+    bool on_gpu;
+    int gpu;               // its number
     int depth;             // how many stripes it takes before one must be collected
     double stripe_seconds; // how long a stripe should take
+    double settle_seconds; // how long contenders for a best may wait for a later stripe to beat them
     ByStage costs;         // rough seconds an operation, for progress
     bool profiling;        // set before `load` to have `seconds` added to
     ByStage seconds;

@@ -30,7 +30,9 @@ typedef struct {
     double cost_left;
     double most_pairs, most_cost;   // of the next stripe
     double timed_since, timed_cost; // of the stripes that have been collected since the last one was resized
+    double settled_at;
     int careful_stripes_left, faults_running;
+    bool has_faulted;
 } Search;
 
 static double pair_cost(const Search *search, uint32_t index) {
@@ -117,37 +119,58 @@ static void keep_pace(Search *search, double cost) {
     search->timed_cost = 0;
 }
 
-static bool accept(Search *search, const Stripe *stripe) {
+static bool is_finished(const Plan *plan, const SearchState *state) {
+    return state->next_pair >= plan->pair_count || state->result.overflow;
+}
+
+static void advance(Search *search, const Stripe *stripe) {
     SearchState *state = search->state;
     double cost = cost_of(search, stripe->first_pair, stripe->pair_count);
     state->next_pair += stripe->pair_count;
     // A share of what is left, so that a search resumed on another screen carries on from where it stood.
-    bool last = state->next_pair == search->plan->pair_count || state->result.overflow;
-    state->progress = last ? 1 : state->progress + (1 - state->progress) * fmin(cost / search->cost_left, 1);
+    double share = fmin(cost / search->cost_left, 1);
+    state->progress = is_finished(search->plan, state) ? 1 : state->progress + (1 - state->progress) * share;
     search->cost_left = fmax(search->cost_left - cost, 0);
-    search->faults_running = 0;
     if (stripe->careful) search->careful_stripes_left--;
     keep_pace(search, cost);
+}
+
+// Once there has been a fault every stripe is settled, so that a second one can be laid at its door.
+static bool is_time_to_settle(const Search *search) {
+    return is_finished(search->plan, search->state) || search->has_faulted ||
+           wall_seconds() - search->settled_at >= search->screen->settle_seconds;
+}
+
+static bool announce(Search *search) {
     const SearchOptions *options = search->options;
-    return !options->after_stripe || options->after_stripe(options->context, state, search->error);
+    search->settled_at = wall_seconds();
+    search->faults_running = 0;
+    return !options->after_stripe || options->after_stripe(options->context, search->state, search->error);
 }
 
 static bool redo_after_fault(Search *search, const Stripe *stripe) {
     search->tally->faults++;
     if (++search->faults_running > FAULTS_TOLERATED)
         return FAIL_IN(search->error, "%s returns wrong numbers", search->screen->name);
+    search->has_faulted = true;
     search->careful_stripes_left = 1;
+    judge_roll_back(&search->judge, search->state);
+    estimate_costs(search);
     return rewind_to_judged(search, stripe->pair_count);
 }
 
 static Verdict judge_harvest(Search *search, const Stripe *stripe) {
     double started = wall_seconds();
     search->tally->stripes++;
+    search->tally->careful_stripes += stripe->careful;
     search->tally->candidates += search->harvest->candidates.count;
     Verdict verdict = judge_stripe(&search->judge, stripe, search->harvest, search->state, search->error);
+    if (verdict == VERDICT_ACCEPTED) advance(search, stripe);
+    bool settling = verdict == VERDICT_ACCEPTED && is_time_to_settle(search);
+    if (settling) verdict = judge_settle(&search->judge, search->state, search->error);
     search->tally->judge_seconds += wall_seconds() - started;
     search->tally->examined = search->judge.examined;
-    return verdict;
+    return settling && verdict == VERDICT_ACCEPTED && !announce(search) ? VERDICT_FAILED : verdict;
 }
 
 static Verdict carry_on_if(bool well) {
@@ -173,12 +196,8 @@ static Verdict take_stripe(Search *search) {
         verdict = judge_harvest(search, &stripe);
     else
         error_set(search->error, ERROR_DEVICE, "pair %u could not be screened", stripe.first_pair);
-    if (verdict == VERDICT_ACCEPTED) return carry_on_if(accept(search, &stripe));
-    return verdict == VERDICT_FAULTY ? carry_on_if(redo_after_fault(search, &stripe)) : verdict;
-}
 
-static bool is_finished(const Plan *plan, const SearchState *state) {
-    return state->next_pair >= plan->pair_count || state->result.overflow;
+    return verdict == VERDICT_FAULTY ? carry_on_if(redo_after_fault(search, &stripe)) : verdict;
 }
 
 static SearchOutcome screen_all(Search *search) {
@@ -186,12 +205,13 @@ static SearchOutcome screen_all(Search *search) {
     Leash leash = search->options->leash;
     Verdict verdict =
         carry_on_if(search->screen->load(search->screen, search->judge.scene, leash, search->error));
-    search->timed_since = wall_seconds();
+    search->timed_since = search->settled_at = wall_seconds();
     search->tally->load_seconds += search->timed_since - started;
     estimate_costs(search);
     while (verdict == VERDICT_ACCEPTED && !is_finished(search->plan, search->state))
         verdict = leash_proceed(leash) ? take_stripe(search) : VERDICT_STOPPED;
     search->screen->unload(search->screen);
+    judge_roll_back(&search->judge, search->state);
     return verdict == VERDICT_ACCEPTED  ? SEARCH_DONE
            : verdict == VERDICT_STOPPED ? SEARCH_STOPPED
                                         : SEARCH_FAILED;
@@ -212,15 +232,19 @@ SearchOutcome search_run(const Scene *scene, Screen *screen, const SearchOptions
         .state = state,
         .tally = tally,
         .error = error,
-        .judge = {scene, examiner_create(scene, error), max_signals, options->leash, tally->examined},
+        .judge = {.scene = scene,
+                  .max_signals = max_signals,
+                  .leash = options->leash,
+                  .examined = tally->examined},
         .harvest = allocate(1, sizeof(Harvest), error),
         .next_to_submit = state->next_pair,
         .most_pairs = FIRST_STRIPE_PAIRS,
         .most_cost = screen->stripe_seconds,
     };
-    SearchOutcome outcome = search.judge.examiner && search.harvest ? screen_all(&search) : SEARCH_FAILED;
+    SearchOutcome outcome =
+        search.harvest && judge_open(&search.judge, state, error) ? screen_all(&search) : SEARCH_FAILED;
     if (search.harvest) candidates_free(&search.harvest->candidates);
     free(search.harvest);
-    examiner_destroy(search.judge.examiner);
+    judge_close(&search.judge);
     return outcome;
 }

@@ -7,13 +7,14 @@
 typedef struct {
     uint32_t max_signals; // 0 takes the workunit's
     Leash leash;
-    // Called after each stripe, when the state is verified and may be saved. False fails the search.
+    // Called after a stripe or a few, when the state is verified and may be saved. False fails the search.
     bool (*after_stripe)(void *context, const SearchState *state, Error *error);
     void *context;
 } SearchOptions;
 
 typedef struct {
     size_t stripes, candidates, examined;
+    size_t careful_stripes;
     size_t faults; // stripes redone because the screen's numbers were wrong
     double load_seconds, judge_seconds;
 } SearchTally;

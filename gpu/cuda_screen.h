@@ -7,10 +7,14 @@ typedef struct {
     int device;
     bool portable;        // keep to cuFFT, single precision and 64 KiB of shared memory
     size_t slice_bytes;   // the working set of one launch; 0: sized from the L2 cache
-    size_t memory_budget; // bytes of GPU memory; 0: what is free, up to 1 GiB
+    size_t shared_bytes;  // the most shared memory that a block may use; 0: all that the device has
+    size_t memory_budget; // bytes of GPU memory; 0: what is free, up to 400 MiB
 } CudaOptions;
 
 bool cuda_is_built(void);
+
+// Sets the environment that CUDA reads as it starts. Call it before making any thread.
+void cuda_tune_process(void);
 
 // 0, with the reason, if there is no driver or no GPU.
 int cuda_device_count(Error *error);

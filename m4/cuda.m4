@@ -18,14 +18,15 @@ AS_IF([test "x$have_cuda" = xyes], [
   cuda_home=$(dirname "$(dirname "$(readlink -f "$NVCC")")")
   cuda_known=$("$NVCC" --list-gpu-code)
   cuda_archs=
+  dnl The kernels use nothing newer than sm_80, so its PTX, slow to make, serves all later generations.
   for arch in $with_cuda_archs; do
     echo "$cuda_known" | grep -qx "sm_$arch" || continue
-    CUDA_GENCODE="$CUDA_GENCODE -gencode=arch=compute_$arch,code=sm_$arch"
+    AS_IF([test "$arch" -lt 80], [cuda_ptx=$arch], [cuda_ptx=80])
+    CUDA_GENCODE="$CUDA_GENCODE -gencode=arch=compute_$cuda_ptx,code=sm_$arch"
     cuda_archs="$cuda_archs sm_$arch"
-    cuda_newest=$arch
   done
   AS_IF([test -z "$cuda_archs"], [AC_MSG_ERROR([$NVCC knows none of the generations $with_cuda_archs])])
-  CUDA_GENCODE="$CUDA_GENCODE -gencode=arch=compute_$cuda_newest,code=compute_$cuda_newest"
+  CUDA_GENCODE="$CUDA_GENCODE -gencode=arch=compute_$cuda_ptx,code=compute_$cuda_ptx"
   CUDA_CPPFLAGS="-isystem $cuda_home/include"
   dnl The static runtime looks for the driver only when called, so the program starts without one.
   CUDA_LIBS="-L$cuda_home/lib64 -lcudart_static -lstdc++ -ldl -lrt"

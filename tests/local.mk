@@ -19,3 +19,4 @@ include tests/workunits/local.mk
 include tests/validator/local.mk
 include tests/recordings/local.mk
 include tests/report/local.mk
+include tests/gpu/local.mk

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/output_file.h"
@@ -22,6 +23,23 @@ bool result_append(Result *result, const Signal *signal, Error *error) {
 void result_free(Result *result) {
     free(result->signals);
     *result = (Result){0};
+}
+
+static bool signals_are_identical(const Signal *a, const Signal *b) {
+    for (const SignalField *row = SIGNAL_FIELDS; row->field.name; row++)
+        if (!row->always_zero && field_get(&row->field, a) != field_get(&row->field, b)) return false;
+    return a->kind == b->kind && a->pot_length == b->pot_length && memcmp(a->pot, b->pot, a->pot_length) == 0;
+}
+
+bool results_are_identical(const Result *a, const Result *b) {
+    if (a->count != b->count || a->overflow != b->overflow) return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (!signals_are_identical(&a->signals[i], &b->signals[i])) return false;
+    for (SignalKind kind = 0; kind < SIGNAL_KINDS && !a->overflow; kind++)
+        if (a->has_best[kind] != b->has_best[kind] ||
+            (a->has_best[kind] && !signals_are_identical(&a->best[kind], &b->best[kind])))
+            return false;
+    return true;
 }
 
 static void print_profile(FILE *stream, const Signal *signal) {

@@ -18,6 +18,9 @@ typedef struct {
 bool result_append(Result *result, const Signal *signal, Error *error);
 void result_free(Result *result);
 
+// Whether they would be written as the same bytes.
+bool results_are_identical(const Result *a, const Result *b);
+
 // The seconds of samples, centred on its time, that a detection rests on.
 double signal_time_watched(const Header *header, const Signal *signal);
 

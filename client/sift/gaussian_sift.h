@@ -69,12 +69,13 @@ DEVICE_INLINE float sift_base(const GaussianSift *sift, SiftedBin bin, int centr
 
 // Raises the candidate's ceiling, and its may_report, to cover one centre.
 DEVICE_INLINE void sift_centre(const GaussianSift *sift, SiftedBin bin, int centre, Precision precision,
-                               float least_rise, Candidate *candidate) {
+                               Candidate *candidate) {
     float rise, base = sift_base(sift, bin, centre, &rise);
     float base_power = bin.mean_power * base * (float)sift->points / bin.total;
     if (surely_silent(base_power)) return;
     float slack = bin_slack(precision, base_power), most_rise = rise + slack * (1 + rise);
-    if (most_rise < least_rise) return;
+    // The one bin that meets an open gate is heard whatever its ceiling.
+    if (most_rise < sift->peak_thresh / 3) return;
 
     float fit = 0, null = 0, inverse_base = 1 / base;
     for (int i = 0; i < sift->points; i++) {
@@ -108,9 +109,8 @@ DEVICE_INLINE bool sift_gaussian(const GaussianSift *sift, const float *floors, 
     candidate->may_report = false;
     if (candidate->value + candidate->slack < sift->power_thresh) return false;
 
-    float least_rise = bars.gate_open ? 0 : sift->peak_thresh / 3;
     for (int centre = sift->edge; centre < sift->points - sift->edge; centre++)
         if (window_sum(sift, bin, centre) * (1 + slack) >= floors[centre] * bin.total)
-            sift_centre(sift, bin, centre, precision, least_rise, candidate);
+            sift_centre(sift, bin, centre, precision, candidate);
     return bars.gate_open || candidate->may_report || candidate->ceiling > bars.gaussian;
 }

@@ -30,11 +30,10 @@ static bool add_cpu(Subjects *subjects, const char *level, Error *error) {
            add(subjects, level, cpu_screen_create(&options, error), SINGLE_PRECISION_TOLERANCE);
 }
 
-static bool add_cuda(Subjects *subjects, const char *name, bool portable, Error *error) {
-    CudaOptions options = {.portable = portable};
+static bool add_cuda(Subjects *subjects, const char *name, CudaOptions options, Error *error) {
     return !is_chosen("STARSIFT_SCREEN", name) || cuda_device_count(error) == 0 ||
            add(subjects, name, cuda_screen_create(&options, error),
-               portable ? SINGLE_PRECISION_TOLERANCE : HALF_PRECISION_TOLERANCE);
+               options.portable ? SINGLE_PRECISION_TOLERANCE : HALF_PRECISION_TOLERANCE);
 }
 
 bool subjects_open(Subjects *subjects, Error *error) {
@@ -42,7 +41,9 @@ bool subjects_open(Subjects *subjects, Error *error) {
     for (size_t i = 0; usable_level(i); i++) {
         if (!add_cpu(subjects, usable_level(i)->name, error)) return false;
     }
-    if (!add_cuda(subjects, "cuda-default", false, error) || !add_cuda(subjects, "cuda-cufft", true, error))
+    if (!add_cuda(subjects, "cuda-default", (CudaOptions){0}, error) ||
+        !add_cuda(subjects, "cuda-desktop", (CudaOptions){.shared_bytes = 99 << 10}, error) ||
+        !add_cuda(subjects, "cuda-cufft", (CudaOptions){.portable = true}, error))
         return false;
     return subjects->count > 0 ||
            FAIL(error, ERROR_INPUT, "STARSIFT_SCREEN names no screen that can run here");

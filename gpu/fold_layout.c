@@ -1,0 +1,106 @@
+#include "gpu/fold_layout.h"
+
+#include <math.h>
+
+enum { WARP = 32, LOG_WARP = 5, VALUE_BYTES = 4, RESERVED_BYTES = 1 << 10 };
+
+// Idle lanes and odd widths cost a warp most of a round of positions, so its scratch should hold several.
+enum { AMPLE_SCRATCH = 1700, SCANT_SCRATCH = 600 };
+
+// Folding a tile takes about this many times n^2 * columns / 32 clock cycles.
+static const double CYCLES = 0.3, GLOBAL_SLOWDOWN = 4;
+// No launch lasts long enough to stall a desktop.
+static const double BLOCK_CYCLES = 6e5, LAUNCH_CYCLES = 2.4e6;
+
+static uint32_t widest_fold(const LengthPlan *at, uint32_t terms) {
+    return fold_width((Fold){terms, longest_span(terms, at->segment_length)});
+}
+
+static void number_groups(const LengthPlan *at, FoldLayout *layout) {
+    uint32_t groups = 0;
+    for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
+        uint32_t shortest = shortest_span(terms, at->segment_length),
+                 narrowest = fold_width((Fold){terms, shortest});
+        if (shortest <= longest_span(terms, at->segment_length))
+            groups += widest_fold(at, terms) - narrowest + 1;
+        layout->first_width[terms - FEWEST_TERMS] = narrowest;
+        layout->group_end[terms - FEWEST_TERMS] = groups;
+    }
+}
+
+// The scratch grows beyond `scratch_values` only if a thread can go no deeper.
+static void spread_lanes(const LengthPlan *at, uint32_t log_columns, uint32_t scratch_values,
+                         FoldLayout *layout) {
+    uint32_t last_level = at->fold_levels - 1;
+    layout->log_columns = log_columns;
+    // With columns this far apart, 32 lanes that take three positions each meet 32 different banks.
+    layout->column_stride =
+        (at->segment_length + TILE_PADDING + WARP - 1) / WARP * WARP + 3 * (WARP >> log_columns) % WARP;
+    layout->scratch_values = 0;
+    for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
+        uint32_t level = log_columns == LOG_WARP || last_level < UNROLLED_LEVEL ? last_level : UNROLLED_LEVEL;
+        if (level > DEEPEST_THREAD_LEVEL) level = DEEPEST_THREAD_LEVEL;
+        uint32_t values = (terms - 1) << log_columns;
+        while (level < last_level && level < DEEPEST_THREAD_LEVEL &&
+               values * (widest_fold(at, terms) >> level) > scratch_values)
+            level++;
+        values *= level < last_level ? widest_fold(at, terms) >> level : 0;
+        layout->thread_level[terms - FEWEST_TERMS] = level;
+        if (values > layout->scratch_values) layout->scratch_values = values;
+    }
+}
+
+static size_t tile_bytes(const FoldLayout *layout) {
+    return (size_t)VALUE_BYTES * layout->column_stride << layout->log_columns;
+}
+
+static size_t shared_bytes(const FoldLayout *layout) {
+    return (layout->tile_in_shared ? tile_bytes(layout) : 0) +
+           (size_t)VALUE_BYTES * layout->warps * layout->scratch_values;
+}
+
+// Takes the smallest block of which enough fit on a multiprocessor to fill it.
+static bool choose_warps(size_t shared_limit, FoldLayout *layout) {
+    for (layout->warps = 2; layout->warps <= FOLD_WARPS; layout->warps++) {
+        size_t blocks = FOLD_WARPS / layout->warps;
+        if (FOLD_WARPS % layout->warps == 0 &&
+            blocks * shared_bytes(layout) + (blocks - 1) * RESERVED_BYTES <= shared_limit)
+            return true;
+    }
+    return false;
+}
+
+static bool fit_in_shared(const LengthPlan *at, size_t shared_limit, FoldLayout *layout) {
+    layout->tile_in_shared = true;
+    for (uint32_t log_columns = LOG_WARP; log_columns <= LOG_WARP; log_columns--)
+        for (uint32_t scratch = AMPLE_SCRATCH; scratch >= SCANT_SCRATCH && 1U << log_columns <= at->length;
+             scratch /= 2) {
+            spread_lanes(at, log_columns, scratch, layout);
+            if (choose_warps(shared_limit, layout)) return true;
+        }
+    return false;
+}
+
+FoldLayout fold_layout(const LengthPlan *at, size_t shared_limit, uint32_t multiprocessors) {
+    FoldLayout layout = {.levels = at->fold_levels};
+    number_groups(at, &layout);
+    if (!fit_in_shared(at, shared_limit, &layout)) {
+        layout.tile_in_shared = false;
+        spread_lanes(at, 0, AMPLE_SCRATCH / 2, &layout);
+        layout.warps = 4;
+        while (layout.warps > 1 && shared_bytes(&layout) > shared_limit) layout.warps /= 2;
+    }
+    layout.shared_bytes = shared_bytes(&layout);
+
+    double n = at->segment_length, slowdown = layout.tile_in_shared ? 1 : GLOBAL_SLOWDOWN;
+    double tile_cycles = slowdown * CYCLES * n * n * (1U << layout.log_columns) / WARP + n;
+    double most_parts = (double)fold_group_count(&layout) / layout.warps;
+    layout.parts = (uint32_t)fmax(fmin(ceil(tile_cycles / BLOCK_CYCLES), most_parts), 1);
+    layout.blocks_a_launch =
+        multiprocessors * (uint32_t)fmax(LAUNCH_CYCLES / (tile_cycles / layout.parts), 1);
+    return layout;
+}
+
+size_t fold_tile_bytes(const LengthPlan *at, const FoldLayout *layout) {
+    return layout->tile_in_shared ? 0 : tile_bytes(layout) * at->length * at->segment_count;
+}

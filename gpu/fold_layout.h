@@ -1,0 +1,40 @@
+// How the folds of one FFT length are shared out on a device.
+//
+// A tile is one segment of a few columns. A group is the folds with the same terms and width, which read
+// nearly the same points. A warp takes a group: its lanes spread over the tile's columns and, where a long
+// segment leaves room for fewer than 32 of those, over positions in the fold as well.
+#pragma once
+
+#include "client/folds.h"
+#include "client/plan.h"
+
+enum {
+    FOLD_KINDS = MOST_TERMS - FEWEST_TERMS + 1,
+    UNROLLED_LEVEL = 3, // up to here a thread's sums are straight code
+    DEEPEST_THREAD_LEVEL = 7,
+    FOLD_WARPS = 12,  // on a multiprocessor, which leaves each thread 168 registers
+    TILE_PADDING = 8, // a group's first and last folds may not exist, and read past the segment
+};
+
+typedef struct {
+    uint32_t first_width[FOLD_KINDS], group_end[FOLD_KINDS]; // by terms; groups are numbered throughout
+    uint32_t levels;
+    // By terms: a thread sums up to this level alone, and the warp does the rest in its scratch.
+    uint32_t thread_level[FOLD_KINDS];
+    uint32_t log_columns, column_stride;
+    bool tile_in_shared;
+    uint32_t warps, scratch_values; // of a block; of each warp
+    uint32_t parts;                 // blocks that share a tile
+    uint32_t blocks_a_launch;
+    size_t shared_bytes;
+    float scale_error;
+} FoldLayout;
+
+FoldLayout fold_layout(const LengthPlan *at, size_t shared_limit, uint32_t multiprocessors);
+
+// The global memory that one job's tiles take, if they do not fit in shared memory.
+size_t fold_tile_bytes(const LengthPlan *at, const FoldLayout *layout);
+
+DEVICE_INLINE uint32_t fold_group_count(const FoldLayout *layout) {
+    return layout->group_end[FOLD_KINDS - 1];
+}

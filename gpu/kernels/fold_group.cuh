@@ -1,0 +1,183 @@
+// Folds one column at all the periods of one width and at all their levels, and finds the highest score.
+//
+// Points are power / mean - 1. A point of level k is the sum of two of level k - 1, so a thread works depth
+// first and keeps one partial sum for each level. Shared memory is what binds, so loads are shared: the
+// periods of a width differ by less than a spectrum, and a thread takes up to three neighbouring positions,
+// which with five terms is 23 loads for 60 points added.
+#pragma once
+
+#include "gpu/kernels/values.cuh"
+
+// The distance between the two halves of a level.
+__device__ inline uint32_t second_half(uint32_t width, uint32_t level) {
+    return ((width >> level) + 1) / 2;
+}
+
+template <class Value, int TERMS>
+struct FoldGroup {
+    static constexpr int PERIODS = TERMS - 1;
+
+    // Of each period at SPAN neighbouring positions.
+    template <int SPAN>
+    struct Sums {
+        Value of[PERIODS * SPAN];
+
+        __device__ void add(const Sums &other) {
+            for (int i = 0; i < PERIODS * SPAN; i++) of[i] += other.of[i];
+        }
+    };
+
+    const FoldLayout &layout;
+    const Value *column;
+    Value *scratch;
+    uint32_t width;
+    uint32_t seat, seats;                     // among the lanes that share the column
+    Value top[DEEPEST_THREAD_LEVEL + 1] = {}; // by level
+
+    __device__ uint32_t thread_level() const {
+        return layout.thread_level[TERMS - FEWEST_TERMS];
+    }
+
+    template <int LEVEL, int SPAN>
+    __device__ __forceinline__ Sums<SPAN> subtree(const Value *point, uint32_t level) {
+        Sums<SPAN> sums = {};
+        if constexpr (LEVEL == 0) {
+#pragma unroll
+            for (int i = 0; i < PERIODS * SPAN; i++) {
+                sums.of[i] = point[i / PERIODS];
+#pragma unroll
+                for (int term = 1; term < TERMS; term++)
+                    sums.of[i] +=
+                        (point +
+                         term * width)[i / PERIODS + fold_offset({TERMS, uint32_t(i % PERIODS)}, term)];
+            }
+        } else if constexpr (LEVEL <= UNROLLED_LEVEL) {
+            sums = subtree<LEVEL - 1, SPAN>(point, level);
+            sums.add(subtree<LEVEL - 1, SPAN>(point + second_half(width, LEVEL - 1), level));
+        } else {
+            // Above the level that was asked for there is only a first half. Its sums reach a higher
+            // level's top, where they score less than at their own.
+#pragma unroll 1
+            for (uint32_t halves = LEVEL <= level ? 2 : 1; halves > 0;
+                 halves--, point += second_half(width, LEVEL - 1))
+                sums.add(subtree<LEVEL - 1, SPAN>(point, level));
+        }
+#pragma unroll
+        for (Value sum : sums.of) top[LEVEL] = higher(top[LEVEL], sum);
+        return sums;
+    }
+
+    // One round of SPAN positions a lane, from `first` up to `end`. Spare lanes repeat the last positions.
+    template <int SPAN>
+    __device__ __forceinline__ uint32_t fold_round(uint32_t level, uint32_t first, uint32_t end, bool keep) {
+        uint32_t own = first + SPAN * seat, position = min(own, end - SPAN);
+        Sums<SPAN> sums;
+        if (SPAN > 1 || level >= UNROLLED_LEVEL)
+            sums = subtree<DEEPEST_THREAD_LEVEL, SPAN>(column + position, level);
+        else if (level == 2)
+            sums = subtree<2, SPAN>(column + position, level);
+        else if (level == 1)
+            sums = subtree<1, SPAN>(column + position, level);
+        else
+            sums = subtree<0, SPAN>(column + position, level);
+        if (keep) {
+#pragma unroll
+            for (int i = 0; i < PERIODS * SPAN; i++)
+                if (position + i / PERIODS >= own)
+                    scratch_at(position + i / PERIODS)[i % PERIODS * period_stride()] = sums.of[i];
+        }
+        return SPAN * seats;
+    }
+
+    __device__ Value *scratch_at(uint32_t position) const {
+        return scratch + (position << layout.log_columns);
+    }
+
+    __device__ uint32_t period_stride() const {
+        return width >> thread_level() << layout.log_columns;
+    }
+
+    // Folds up to the thread level, and leaves that level in the scratch if there are more.
+    // Halving an odd width drops its middle point, which still counts at its own level and those below.
+    __device__ __forceinline__ void fold_alone() {
+        uint32_t top_level = thread_level(), dropping_levels = width & ((1 << top_level) - 1);
+        uint32_t top_width = width >> top_level, done = 0;
+        bool keep = top_level + 1 < layout.levels;
+#pragma unroll 1
+        while (top_level >= UNROLLED_LEVEL && top_width >= 3 &&
+               done + 2 * seats < top_width + (seats > 1) * seats)
+            done += fold_round<3>(top_level, done, top_width, keep);
+        if (top_level >= UNROLLED_LEVEL && done + 2 == top_width && seats == 1)
+            done += fold_round<2>(top_level, done, top_width, keep);
+#pragma unroll 1
+        while (done < top_width || dropping_levels) {
+            bool at_top = done < top_width;
+            uint32_t level = at_top ? top_level : __ffs(dropping_levels) - 1,
+                     first = at_top ? done : width >> (level + 1);
+            done += fold_round<1>(level, first, at_top ? top_width : first + 1, keep && at_top);
+            if (!at_top) dropping_levels &= dropping_levels - 1;
+        }
+    }
+
+    // One of the last levels, with the lanes that share the column. Returns its top.
+    __device__ __forceinline__ Value fold_together(uint32_t level) {
+        Value highest = splat<Value>(0);
+        __syncwarp();
+#pragma unroll 1
+        for (uint32_t position = seat; position < width >> level; position += seats) {
+            Value *point = scratch_at(position),
+                  *partner = scratch_at(position + second_half(width, level - 1));
+            Sums<1> sums;
+            for (int p = 0; p < PERIODS; p++)
+                sums.of[p] = point[p * period_stride()] + partner[p * period_stride()];
+            for (int p = 0; p < PERIODS; p++) point[p * period_stride()] = sums.of[p];
+            for (Value sum : sums.of) highest = higher(highest, sum);
+        }
+        return highest;
+    }
+
+    // Of this lane's share of the positions, or 0 if that is higher. `scales` are by level.
+    __device__ __forceinline__ Value highest_score(const float *scales) {
+        Value score = splat<Value>(0);
+        fold_alone();
+#pragma unroll
+        for (uint32_t level = 0; level <= DEEPEST_THREAD_LEVEL; level++)
+            if (level <= thread_level())
+                score = higher(score, top[level] * splat<Value>(__ldg(scales + level)));
+#pragma unroll 1
+        for (uint32_t level = thread_level() + 1; level < layout.levels; level++) {
+            Value scale = splat<Value>(__ldg(scales + level));
+            score = higher(score, fold_together(level) * scale);
+        }
+        __syncwarp();
+        return score;
+    }
+};
+
+// The score of one fold of one lane of one column, plainly and in single precision, by a whole warp.
+template <class Value>
+__device__ float fold_score(const Value *column, int lane, Fold fold, uint32_t levels, const float *scales) {
+    uint32_t width = fold_width(fold);
+    float score = -INFINITY;
+    for (uint32_t level = 0; level < levels; level++) {
+        // Wide levels give each thread positions of its own; narrow ones share out a position's points.
+        uint32_t sharing = width >> level >= WARP ? 1 : min(WARP, 1U << level);
+        for (uint32_t first = 0; first < width >> level; first += WARP / sharing) {
+            uint32_t position = min(first + threadIdx.x % WARP / sharing, (width >> level) - 1);
+            float sum = 0;
+            for (uint32_t leaf = threadIdx.x % sharing; leaf < 1U << level; leaf += sharing) {
+                const Value *point = column + position;
+                for (uint32_t bits = leaf; bits; bits &= bits - 1)
+                    point += second_half(width, __ffs(bits) - 1);
+#pragma unroll
+                for (uint32_t term = 0; term < MOST_TERMS; term++)
+                    if (term < fold.terms) sum += lane_of(point[fold_offset(fold, term)], lane);
+            }
+            for (uint32_t bit = 1; bit < sharing; bit *= 2) sum += __shfl_xor_sync(WHOLE_WARP, sum, bit);
+            score = fmaxf(score, sum * scales[level]);
+        }
+    }
+    for (uint32_t bit = 1; bit < WARP; bit *= 2)
+        score = fmaxf(score, __shfl_xor_sync(WHOLE_WARP, score, bit));
+    return score;
+}

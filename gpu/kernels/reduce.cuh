@@ -1,0 +1,120 @@
+// The parallel reduction of a spectrum to its sum and its peak, and the candidates that those make.
+#pragma once
+
+#include "gpu/kernels/ledger.cuh"
+
+template <class Value>
+struct Totals {
+    float sum[LANES<Value>];
+    Value top;
+
+    __device__ void add(const Totals &other) {
+        for (int lane = 0; lane < LANES<Value>; lane++) sum[lane] += other.sum[lane];
+        top = higher(top, other.top);
+    }
+
+    // Adds the totals of the threads whose numbers differ in the bits from `first` up to `end`.
+    __device__ void add_across_warp(uint32_t first, uint32_t end) {
+        for (uint32_t bit = first; bit < end; bit *= 2) {
+            Totals other;
+            for (int lane = 0; lane < LANES<Value>; lane++)
+                other.sum[lane] = __shfl_xor_sync(WHOLE_WARP, sum[lane], bit);
+            other.top = __shfl_xor_sync(WHOLE_WARP, top, bit);
+            add(other);
+        }
+    }
+
+    // Afterwards the first of every `team` threads has its team's totals. The whole block must call it.
+    __device__ void add_across(uint32_t team) {
+        __shared__ Totals of_warp[WARP];
+        add_across_warp(1, min(team, WARP));
+        if (team <= WARP) return;
+        if (threadIdx.x % WARP == 0) of_warp[threadIdx.x / WARP] = *this;
+        __syncthreads();
+        if (threadIdx.x % team != 0) return;
+        for (uint32_t warp = 1; warp < team / WARP; warp++) add(of_warp[threadIdx.x / WARP + warp]);
+    }
+};
+
+// One thread's share of a spectrum. Bin 0 counts toward the sum, but is never a peak.
+template <class Value, int COUNT>
+__device__ inline Totals<Value> totals_of(const Value (&values)[COUNT], bool begins_with_bin_0) {
+    Totals<Value> totals;
+    Value sum = tree_sum<COUNT>(values);
+    for (int lane = 0; lane < LANES<Value>; lane++) totals.sum[lane] = lane_of(sum, lane);
+    totals.top = begins_with_bin_0 ? splat<Value>(0) : values[0];
+#pragma unroll
+    for (int i = 1; i < COUNT; i++) totals.top = higher(totals.top, values[i]);
+    return totals;
+}
+
+// The thread holds the powers of bins `first`, `first + stride`, and so on.
+template <class Value, int COUNT>
+__device__ inline void inspect_bins(const Batch &batch, const Job &job, uint32_t spectrum,
+                                    const Value (&power)[COUNT], uint32_t first, uint32_t stride) {
+    for (int lane = 0; lane < LANES<Value> && first == 0 && batch.power; lane++)
+        distrust_half_unless(batch, lane_of(power[0], lane) * batch.unit < BRIGHTEST_IN_HALF);
+
+    if (spectrum != __ldg(&batch.ledger->probe.spectrum)) return;
+    Probe probe = batch.ledger->probe;
+    if (job.pair[0] != probe.pair && job.pair[1] != probe.pair) return;
+    uint32_t index = (probe.bin - first) / stride;
+    if (index >= COUNT || first + index * stride != probe.bin) return;
+    Value probed = power[0];
+#pragma unroll
+    for (uint32_t i = 1; i < COUNT; i++) probed = i == index ? power[i] : probed;
+    batch.ledger->probed_power = lane_of(probed, job.pair[1] == probe.pair) * batch.unit;
+}
+
+__device__ inline void add_to_mean_power(const Batch &batch, uint32_t pair, float sum) {
+    if (pair != NO_PAIR)
+        atomicAdd(&batch.ledger->mean_power[pair - __ldg(&batch.ledger->first_pair)],
+                  sum * batch.unit / float(1 << batch.log_samples));
+}
+
+__device__ inline void offer_spike(const Batch &batch, uint32_t pair, uint32_t spectrum, float sum,
+                                   float top) {
+    if (pair == NO_PAIR) return;
+    float mean = sum * batch.unit / float(batch.at.length), value = top * batch.unit / mean;
+    distrust_half_unless(batch, mean > FAINTEST_IN_HALF && isfinite(mean) &&
+                                    (!batch.power || top * batch.unit < BRIGHTEST_IN_HALF));
+    if (!batch.at.spikes || surely_silent(mean)) return;
+    Candidate candidate = ranked_candidate({SPIKE, pair, spectrum, 0, 0}, value,
+                                           batch.precision.relative * (value + 1), batch.spike_thresh);
+    offer(batch, candidate, &batch.ledger->bars.spike, mean);
+}
+
+// Finishes spectra that each lie within one team of threads. The whole block must call it.
+template <class Value>
+__device__ inline void conclude_in_block(const Batch &batch, const Job &job, uint32_t spectrum,
+                                         Totals<Value> totals, uint32_t team) {
+    totals.add_across(team);
+    for (int lane = 0; lane < LANES<Value>; lane++)
+        if (threadIdx.x % team == 0)
+            offer_spike(batch, job.pair[lane], spectrum, totals.sum[lane], lane_of(totals.top, lane));
+    totals.add_across_warp(team, WARP);
+    for (int lane = 0; lane < LANES<Value>; lane++)
+        if (threadIdx.x % max(team, WARP) == 0) add_to_mean_power(batch, job.pair[lane], totals.sum[lane]);
+}
+
+// Adds part of a spectrum to its SpectrumSums, for launch_conclusions to finish. `spectrum` counts through
+// the batch.
+template <class Value>
+__device__ inline void add_to_sums(const Batch &batch, size_t spectrum, const Totals<Value> &totals) {
+    for (int lane = 0; lane < LANES<Value>; lane++) {
+        SpectrumSums &sums = batch.sums[spectrum * LANES<Value> + lane];
+        atomicAdd(&sums.sum, totals.sum[lane]);
+        raise_to(&sums.top, lane_of(totals.top, lane));
+    }
+}
+
+// `scale` brings the squares to those of a cosine sum of the stored powers.
+template <class Value>
+__device__ inline void add_to_autocorrelation(const Batch &batch, size_t spectrum,
+                                              const Totals<Value> &totals, float scale) {
+    for (int lane = 0; lane < LANES<Value>; lane++) {
+        SpectrumSums &sums = batch.sums[spectrum * LANES<Value> + lane];
+        atomicAdd(&sums.autocorrelation_sum, totals.sum[lane] * scale);
+        raise_to(&sums.autocorrelation_top, lane_of(totals.top, lane) * scale);
+    }
+}

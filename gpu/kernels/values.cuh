@@ -1,0 +1,55 @@
+// One vocabulary for the two kinds of value: a float, and a half2 that holds a pair and its twin.
+#pragma once
+
+#include "gpu/kernels/launch.cuh"
+
+template <class Value>
+constexpr int LANES = 1;
+template <>
+inline constexpr int LANES<half2> = 2;
+
+__device__ inline float lane_of(float value, int) {
+    return value;
+}
+
+__device__ inline float lane_of(half2 value, int lane) {
+    return lane ? __high2float(value) : __low2float(value);
+}
+
+template <class Value>
+__device__ inline Value from_lanes(float first, float second) {
+    if constexpr (LANES<Value> == 2)
+        return __floats2half2_rn(first, second);
+    else
+        return first;
+}
+
+template <class Value>
+__device__ inline Value splat(float value) {
+    return from_lanes<Value>(value, value);
+}
+
+__device__ inline float higher(float a, float b) {
+    return fmaxf(a, b);
+}
+
+__device__ inline half2 higher(half2 a, half2 b) {
+    return __hmax2(a, b);
+}
+
+__device__ inline float lower(float a, float b) {
+    return fminf(a, b);
+}
+
+__device__ inline half2 lower(half2 a, half2 b) {
+    return __hmin2(a, b);
+}
+
+// As a tree, which keeps the rounding of half precision small.
+template <int COUNT, class Value>
+__device__ inline Value tree_sum(const Value *values) {
+    if constexpr (COUNT == 1)
+        return values[0];
+    else
+        return tree_sum<COUNT / 2>(values) + tree_sum<COUNT / 2>(values + COUNT / 2);
+}

@@ -1,0 +1,134 @@
+#include "gpu/track.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { USUAL_CANDIDATE_ROOM = 1 << 17 };
+
+bool track_prepare(Track *track, const Pipeline *pipeline, size_t arena_bytes, Error *error) {
+    return device_reserve(&track->device_jobs, sizeof track->list.jobs, error) &&
+           device_reserve(&track->device_ledger, sizeof(Ledger), error) &&
+           device_reserve(&track->candidates, USUAL_CANDIDATE_ROOM * sizeof(Candidate), error) &&
+           workspace_prepare(&track->workspace, pipeline->resident.scene->header, arena_bytes, error);
+}
+
+static size_t ledger_bytes(const Track *track) {
+    return offsetof(Ledger, mean_power) + track->stripe.pair_count * sizeof(float);
+}
+
+static uint32_t candidate_room(const Track *track) {
+    return (uint32_t)(track->candidates.bytes / sizeof(Candidate));
+}
+
+static bool upload_stripe(Track *track, Resident *resident, Error *error) {
+    Workspace *workspace = &track->workspace;
+    memset(&track->ledger, 0, ledger_bytes(track));
+    track->ledger.first_pair = track->stripe.first_pair;
+    track->ledger.bars = track->stripe.bars;
+    track->ledger.probe = track->stripe.probe;
+    track->ledger.probed_power = NAN;
+    size_t floor_bytes = resident->floors ? resident_update_floors(resident, track->stripe.bars) : 0;
+    return device_upload(&track->device_ledger, &track->ledger, ledger_bytes(track), workspace->stream,
+                         error) &&
+           device_upload(&track->device_jobs, track->list.jobs, track->list.job_count * sizeof(Job),
+                         workspace->stream, error) &&
+           (!floor_bytes ||
+            device_upload(&workspace->floors, resident->shares, floor_bytes, workspace->stream, error));
+}
+
+static bool start_runs(Track *track, Pipeline *pipeline, Error *error) {
+    const Scene *scene = pipeline->resident.scene;
+    const Settings *settings = &scene->header->settings;
+    Batch whole = {
+        .log_samples = (uint32_t)__builtin_ctz(scene->header->sample_count),
+        .spike_thresh = (float)settings->spike_thresh,
+        .autocorr_thresh = (float)settings->autocorr_thresh,
+        .triplet_thresh = (float)settings->triplet_thresh,
+
+        .candidate_room = candidate_room(track),
+        .ledger = track->device_ledger.memory,
+        .candidates = track->candidates.memory,
+    };
+    bool doubts = false;
+    for (const Run *run = track->list.runs; run < track->list.runs + track->list.run_count; run++) {
+        Batch batch = whole;
+        batch.jobs = (const Job *)track->device_jobs.memory + run->first_job;
+        batch.job_count = run->job_count;
+        batch.half = run->fused;
+        batch.pulses = run->pulses;
+        batch.at = scene->plan.lengths[run->log_length];
+        batch.log_length = run->log_length;
+        doubts |= batch.half && batch.at.gaussians;
+        if (!pipeline_run(pipeline, &track->workspace, batch, error)) return false;
+    }
+    return !doubts || pipeline_settle_doubts(pipeline, &track->workspace, &whole, error);
+}
+
+bool track_start(Track *track, Pipeline *pipeline, const Stripe *stripe, Error *error) {
+    track->stripe = *stripe;
+    list_jobs(pipeline, stripe, &track->list);
+    return upload_stripe(track, &pipeline->resident, error) &&
+           stopwatch_lap(&track->workspace.watch, STAGE_COUNT, track->workspace.stream, error) &&
+           start_runs(track, pipeline, error);
+}
+
+static bool download_ledger(Track *track, Error *error) {
+    return device_download(&track->ledger, track->device_ledger.memory, ledger_bytes(track),
+                           track->workspace.stream, error);
+}
+
+static bool is_crowded(const Track *track) {
+    return !track->ledger.imprecise && track->ledger.candidate_count > candidate_room(track);
+}
+
+// A single pair cannot be split, so it gets all the room that it asks for.
+static bool rerun_with_room(Track *track, Pipeline *pipeline, Error *error) {
+    Stripe stripe = track->stripe;
+    workspace_forget_recordings(&track->workspace); // they hold the old list's address
+    size_t room = (size_t)track->ledger.candidate_count + USUAL_CANDIDATE_ROOM;
+    return device_reserve(&track->candidates, room * sizeof(Candidate), error) &&
+           track_start(track, pipeline, &stripe, error) && download_ledger(track, error);
+}
+
+// Many were sent before the bars had risen.
+static bool still_matters(const Candidate *candidate, Bars bars) {
+    SignalKind kind = candidate->place.kind;
+    float bar = kind == SPIKE ? bars.spike : kind == AUTOCORR ? bars.autocorrelation : bars.pulse;
+    return kind == GAUSSIAN || candidate->may_report || !(candidate->ceiling < bar);
+}
+
+static bool download_candidates(Track *track, Candidates *list, Error *error) {
+    size_t sent = track->ledger.candidate_count;
+    if (sent == 0) return true;
+    Candidate *items = reserve(list->items, &list->capacity, sent, sizeof *items, error);
+    if (!items) return false;
+    list->items = items;
+    if (!device_download(items, track->candidates.memory, sent * sizeof *items, track->workspace.stream,
+                         error))
+        return false;
+    for (size_t i = 0; i < sent; i++)
+        if (still_matters(&items[i], track->ledger.bars)) items[list->count++] = items[i];
+    return true;
+}
+
+bool track_finish(Track *track, Pipeline *pipeline, Harvest *harvest, Error *error) {
+    if (!download_ledger(track, error)) return false;
+    while (is_crowded(track) && track->stripe.pair_count == 1)
+        if (!rerun_with_room(track, pipeline, error)) return false;
+    harvest->status = track->ledger.imprecise ? STRIPE_IMPRECISE
+                      : is_crowded(track)     ? STRIPE_CROWDED
+                                              : STRIPE_SCREENED;
+    if (harvest->status != STRIPE_SCREENED) return true;
+    harvest->probed_power = track->ledger.probed_power;
+    harvest->raised = track->ledger.bars;
+    memcpy(harvest->mean_power, track->ledger.mean_power, track->stripe.pair_count * sizeof(float));
+    return download_candidates(track, &harvest->candidates, error);
+}
+
+void track_release(Track *track) {
+    device_release(&track->device_jobs);
+    device_release(&track->device_ledger);
+    device_release(&track->candidates);
+    workspace_release(&track->workspace);
+}

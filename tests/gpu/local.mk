@@ -1,0 +1,1 @@
+check_PROGRAMS += tests/gpu/paths_test

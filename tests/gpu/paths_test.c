@@ -1,0 +1,176 @@
+// Whole searches on the GPU's fused, half-precision path against its portable, single-precision one.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/bench/trial.h"
+#include "client/cpu/cpu_screen.h"
+#include "gpu/cuda_screen.h"
+#include "tests/unit.h"
+#include "workunits/synth.h"
+
+enum { WORKUNITS = 300, SAMPLES = 1 << 17 };
+
+static Screen *open_or_skip(CudaOptions options) {
+    Error error;
+    if (cuda_device_count(&error) == 0) {
+        print_message("needs a GPU: %s\n", error.message);
+        skip();
+    }
+    Screen *screen = cuda_screen_create(&options, &error);
+    assert_non_null(screen);
+    return screen;
+}
+
+static Result search(const Trial *trial, Screen *screen, SearchTally *tally) {
+    Error error;
+    Result result;
+    if (!trial_search(trial, screen, &result, tally, &error)) fail_msg("%s", error.message);
+    return result;
+}
+
+// So low that noise alone crowds every threshold from both sides.
+static void lower_thresholds(Settings *settings) {
+    settings->autocorr_fftlen = SAMPLES;
+    settings->analysis_fft_lengths |= SAMPLES;
+    settings->chirps[0].fft_len_flags |= SAMPLES;
+    settings->spike_thresh = 14.5;
+    settings->autocorr_thresh = 9.5;
+    settings->gauss_null_chi_sq_thresh = 1.7;
+    settings->gauss_peak_power_thresh = 2.8;
+    settings->pulse_thresh = 13;
+    settings->triplet_thresh = 6.6;
+    settings->max_signals = 100;
+}
+
+// Every third workunit has signals near the thresholds, and every third has interference as well.
+static void make_trial(Trial *trial, unsigned seed, double drift_limit) {
+    const double angle_ranges[] = {0.42, 0.008, 1.3, 0.25, 0.9};
+    unsigned short state[3] = {(unsigned short)seed, 7, 11};
+    Error error;
+    *trial = (Trial){0};
+    assert_true(synth_begin(&trial->workunit, SAMPLES, angle_ranges[seed % 5], drift_limit, &error));
+    Header *header = &trial->workunit.header;
+    header->bits_per_sample = 2U << seed % 4;
+    lower_thresholds(&header->settings);
+
+    Injection signals[INJECTION_KINDS];
+    for (int kind = 0; kind < INJECTION_KINDS; kind++) {
+        signals[kind] = injection_default(kind, header);
+        signals[kind].power *=
+            (kind == INJECT_TONE || kind == INJECT_REPEAT ? 0.15 : 1) * (0.1 + 0.4 * erand48(state));
+        signals[kind].frequency = header->sample_rate * (erand48(state) - 0.5) * 0.9;
+    }
+    if (seed % 3 == 2)
+        signals[seed / 3 % 2 ? INJECT_TONE : INJECT_PULSES].power *= pow(10, 0.5 + 2 * erand48(state));
+    if (!synth_finish(&trial->workunit, seed, signals, seed % 3 ? INJECTION_KINDS : 0, &error) ||
+        !scene_create(&trial->workunit, &trial->scene, &error))
+        fail_msg("%s", error.message);
+}
+
+static void half_precision_misses_nothing(void **state) {
+    (void)state;
+    Screen *fused = open_or_skip((CudaOptions){0}), *portable = open_or_skip((CudaOptions){.portable = true});
+    size_t by_kind[SIGNAL_KINDS] = {0}, differing = 0, never_careful = 0;
+    for (unsigned seed = 0; seed < WORKUNITS; seed++) {
+        Trial trial;
+        make_trial(&trial, seed, 0.3);
+        SearchTally tally;
+        Result expected = search(&trial, portable, &tally), found = search(&trial, fused, &tally);
+        differing += !results_are_identical(&found, &expected);
+        never_careful += tally.careful_stripes == 0;
+        for (size_t i = 0; i < expected.count; i++) by_kind[expected.signals[i].kind]++;
+        result_free(&expected);
+        result_free(&found);
+        trial_free(&trial);
+    }
+    print_message("%d workunits, %zu wholly in half precision, %zu differing\n", WORKUNITS, never_careful,
+                  differing);
+    for (int kind = 0; kind < SIGNAL_KINDS; kind++)
+        print_message("%s: %zu\n", signal_kind_name(kind), by_kind[kind]);
+    assert_int_equal(differing, 0);
+    assert_true(never_careful > WORKUNITS / 2);
+    for (int kind = 0; kind < SIGNAL_KINDS; kind++) assert_true(by_kind[kind] > WORKUNITS / 3);
+    fused->destroy(fused);
+    portable->destroy(portable);
+}
+
+static void smaller_cards_find_the_same(void **state) {
+    (void)state;
+    const CudaOptions cards[] = {
+        {.memory_budget = 16 << 20},
+        {.shared_bytes = 99 << 10, .slice_bytes = 1 << 20},
+        {.portable = true, .slice_bytes = 1 << 20},
+        {.portable = true, .memory_budget = 16 << 20},
+    };
+    Screen *usual = open_or_skip((CudaOptions){0});
+    Trial trial;
+    SearchTally tally;
+    make_trial(&trial, 0, 3);
+    trial.workunit.header.settings.max_signals = MAX_SIGNALS;
+    Result expected = search(&trial, usual, &tally);
+    assert_true(expected.count > 0);
+    for (size_t i = 0; i < sizeof cards / sizeof *cards; i++) {
+        Screen *screen = open_or_skip(cards[i]);
+        Result found = search(&trial, screen, &tally);
+        assert_true(results_are_identical(&found, &expected));
+        result_free(&found);
+        screen->destroy(screen);
+    }
+    result_free(&expected);
+    trial_free(&trial);
+    usual->destroy(usual);
+}
+
+static void a_full_card_is_a_device_error(void **state) {
+    (void)state;
+    Screen *screen = open_or_skip((CudaOptions){.memory_budget = 1 << 20});
+    Trial trial;
+    Result result;
+    SearchTally tally;
+    Error error;
+    make_trial(&trial, 0, 0.3);
+    assert_false(trial_search(&trial, screen, &result, &tally, &error));
+    assert_int_equal(error.kind, ERROR_DEVICE);
+    assert_non_null(strstr(error.message, "too full"));
+    trial_free(&trial);
+    screen->destroy(screen);
+}
+
+// At these thresholds one pair alone has more candidates than a stripe has room for.
+static void a_crowded_pair_loses_nothing(void **state) {
+    (void)state;
+    Screen *screen = open_or_skip((CudaOptions){0}), *cpu = cpu_screen_create(&(CpuOptions){0}, &(Error){0});
+    Trial trial = {0};
+    SearchTally tally;
+    Error error;
+    assert_true(synth_begin(&trial.workunit, 1 << 20, 0.008, 0.1, &error));
+    Settings *settings = &trial.workunit.header.settings;
+    settings->analysis_fft_lengths = 2048;
+    settings->autocorr_fftlen = 0;
+    settings->pulse_thresh = 1;
+    assert_true(trial_finish(&trial, false, &error));
+    SearchOptions options = {.max_signals = 50};
+    SearchState found = {0}, expected = {0};
+    assert_int_equal(search_run(&trial.scene, cpu, &options, &expected, &(SearchTally){0}, &error),
+                     SEARCH_DONE);
+    tally = (SearchTally){0};
+    assert_int_equal(search_run(&trial.scene, screen, &options, &found, &tally, &error), SEARCH_DONE);
+    assert_true(found.result.overflow && tally.stripes == 1 && tally.candidates > 1 << 17);
+    assert_true(results_are_identical(&found.result, &expected.result));
+    result_free(&found.result);
+    result_free(&expected.result);
+    trial_free(&trial);
+    screen->destroy(screen);
+    cpu->destroy(cpu);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_full_card_is_a_device_error),
+        cmocka_unit_test(smaller_cards_find_the_same),
+        cmocka_unit_test(a_crowded_pair_loses_nothing),
+        cmocka_unit_test(half_precision_misses_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
