@@ -9,7 +9,7 @@
 #include "validator/schema.h"
 #include "workunits/signal_fields.h"
 
-enum { PATIENCE_MS = 60000, RETRY_MS = 5 };
+enum { PATIENCE_MS = 60000, RETRY_MS = 5, LOG_PAGES_KEPT = 256 };
 
 struct Database {
     sqlite3 *connection;
@@ -91,9 +91,20 @@ static bool create_tables(Database *database, Error *error) {
     return end(database, done, error);
 }
 
+// BOINC starts a process for each result. Folding the log into the database as each one ends would take five
+// waits for the disk instead of two, so a short log is left for the next.
+static int after_commit(void *context, sqlite3 *connection, const char *name, int log_pages) {
+    (void)context;
+    bool is_short = log_pages < LOG_PAGES_KEPT;
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_short, NULL);
+    if (!is_short) sqlite3_wal_checkpoint(connection, name);
+    return SQLITE_OK;
+}
+
 static bool connect(Database *database, Error *error) {
     if (sqlite3_open(database->path, &database->connection) != SQLITE_OK) return fail(database, error);
     sqlite3_busy_timeout(database->connection, PATIENCE_MS);
+    sqlite3_wal_hook(database->connection, after_commit, NULL);
     bool empty;
     // BOINC deletes a result's file once we are done, so a commit must outlast a power cut.
     return execute(database, "PRAGMA synchronous = FULL", error) && check_schema(database, &empty, error) &&
