@@ -138,7 +138,7 @@ static bool insert_workunit(Database *database, const char *name, const ResultFi
     sqlite3_bind_text(insert, 1, name, -1, SQLITE_STATIC);
     sqlite3_bind_text(insert, 2, header->name, -1, SQLITE_STATIC);
     sqlite3_bind_double(insert, 3, header->start_julian_date);
-    sqlite3_bind_double(insert, 4, header->sample_count / header->sample_rate);
+    sqlite3_bind_double(insert, 4, header_duration(header));
     sqlite3_bind_double(insert, 5, header->center_hz);
     sqlite3_bind_double(insert, 6, header->sample_rate);
     sqlite3_bind_double(insert, 7, header->angle_range);

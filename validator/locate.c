@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "client/examine.h"
 #include "client/folds.h"
 
-#define SECONDS_PER_DAY 86400.0
 #define HZ_OFF_BIN 0.01      // as much as two results may differ by
 #define SINGLE_ROUNDING 1e-6 // other programs keep times and periods in single precision
 
@@ -34,7 +34,7 @@ static bool fitting_run(Reading reading, double least, double most, Run *run, ui
 // The signal's time, where the middle of spectrum s is s.
 static Reading time_in_spectra(const Header *header, const Signal *signal) {
     double seconds = (signal->time - header->start_julian_date) * SECONDS_PER_DAY;
-    double duration = header->sample_count / header->sample_rate;
+    double duration = header_duration(header);
     double doubt = printing_error(header->start_julian_date) * SECONDS_PER_DAY + SINGLE_ROUNDING * duration;
     double spectra_per_second = header->sample_rate / signal->fft_len;
     return (Reading){seconds * spectra_per_second - 0.5, doubt * spectra_per_second};

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "validator/claim.h"
 
 #define LEEWAY 1.01 // as much as two results may differ by
-#define SECONDS_PER_DAY 86400.0
 
 typedef struct {
     const char *name;
@@ -39,7 +39,7 @@ static bool lies_in_workunit(const Header *header, const Signal *signal, Error *
     // Rates are rounded to a grid, by less than the step that stayed within the limit.
     double drift = 1.5 * limit;
     double start = header->start_julian_date, second = 1 / SECONDS_PER_DAY;
-    double end = start + header->sample_count / header->sample_rate * second;
+    double end = start + header_duration(header) * second;
     double lowest = header->base_hz - header->sample_rate / (2.0 * header->ifft_len);
     double low = fmin(lowest, header->center_hz) - 1,
            high = fmax(lowest + header->sample_rate, header->center_hz) + 1;
@@ -56,7 +56,7 @@ static bool is_possible(const Header *header, Claim claim, Error *why) {
     double least = claim.number ? 1 / LEEWAY : 0; // of a threshold, which only a reported signal must pass
     double peak = signal->peak_power, length = signal->fft_len * LEEWAY;
     double spectra = LEEWAY * header->sample_count / signal->fft_len;
-    double duration = header->sample_count / header->sample_rate;
+    double duration = header_duration(header);
     switch (signal->kind) {
     case SPIKE: return ALL_WITHIN(why, {"peak_power", peak, least * settings->spike_thresh, length});
     case AUTOCORR:
