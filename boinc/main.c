@@ -3,6 +3,7 @@
 
 #include "boinc/supervisor.h"
 #include "config.h"
+#include "gpu/cuda_screen.h"
 
 static int give_up(const Session *session, Log log, const Error *error) {
     session_make_room(session);
@@ -38,6 +39,7 @@ int main(int argc, char **argv) {
     if (flags.version) puts("starsift-boinc " PACKAGE_VERSION);
     if (flags.version && access(WORKUNIT_NAME, F_OK) != 0) return 0;
 
+    cuda_tune_process();
     supervisor_claim_signals();
     Session session;
     bool opened = session_open(&session, flags.standalone, &error);

@@ -100,6 +100,8 @@ bool cuda_is_built(void) {
     return true;
 }
 
+void cuda_tune_process(void) {}
+
 int cuda_device_count(Error *error) {
     (void)error;
     return MOCK_DEVICES;
