@@ -14,7 +14,7 @@ static const size_t USUAL_BUDGET = 400 << 20;
 static const size_t HEADROOM = 64 << 20;
 
 // Measured on an H100.
-static const ByStage FUSED_COSTS = {{3.0e-14, 2.0e-14, 7e-13, 5e-13, 6e-14}};
+static const ByStage FUSED_COSTS = {{4e-14, 2.3e-14, 1.2e-12, 8e-13, 7e-14}};
 static const ByStage PORTABLE_COSTS = {{1.6e-13, 2.5e-13, 1.2e-12, 1e-12, 1.6e-13}};
 
 typedef struct {

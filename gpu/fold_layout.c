@@ -33,9 +33,10 @@ static void spread_lanes(const LengthPlan *at, uint32_t log_columns, uint32_t sc
                          FoldLayout *layout) {
     uint32_t last_level = at->fold_levels - 1;
     layout->log_columns = log_columns;
-    // With columns this far apart, 32 lanes that take three positions each meet 32 different banks.
-    layout->column_stride =
-        (at->segment_length + TILE_PADDING + WARP - 1) / WARP * WARP + 3 * (WARP >> log_columns) % WARP;
+    // With columns an odd multiple of their lanes apart, the 32 lanes meet 32 different banks.
+    uint32_t lanes = WARP >> log_columns;
+    layout->column_stride = ((at->segment_length + TILE_PADDING + lanes - 1) / lanes | 1) * lanes;
+    layout->light = layout->tile_in_shared && lanes == 1 && at->segment_length <= LONGEST_LIGHT_SEGMENT;
     layout->scratch_values = 0;
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
         uint32_t level = log_columns == LOG_WARP || last_level < UNROLLED_LEVEL ? last_level : UNROLLED_LEVEL;
@@ -61,11 +62,11 @@ static size_t shared_bytes(const FoldLayout *layout) {
 
 // Takes the smallest block of which enough fit on a multiprocessor to fill it.
 static bool choose_warps(size_t shared_limit, FoldLayout *layout) {
-    for (layout->warps = 2; layout->warps <= FOLD_WARPS; layout->warps++) {
-        size_t blocks = FOLD_WARPS / layout->warps;
-        if (FOLD_WARPS % layout->warps == 0 &&
-            blocks * shared_bytes(layout) + (blocks - 1) * RESERVED_BYTES <= shared_limit)
-            return true;
+    uint32_t wanted = layout->light ? LIGHT_FOLD_WARPS : FOLD_WARPS;
+    for (uint32_t blocks = wanted; blocks > 0; blocks--) {
+        layout->warps = wanted / blocks;
+        bool fit = blocks * (shared_bytes(layout) + RESERVED_BYTES) <= shared_limit + RESERVED_BYTES;
+        if (fit && blocks * layout->warps >= wanted - wanted / 16) return true;
     }
     return false;
 }

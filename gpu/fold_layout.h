@@ -12,7 +12,12 @@ enum {
     FOLD_KINDS = MOST_TERMS - FEWEST_TERMS + 1,
     UNROLLED_LEVEL = 3, // up to here a thread's sums are straight code
     DEEPEST_THREAD_LEVEL = 7,
-    FOLD_WARPS = 12,  // on a multiprocessor, which leaves each thread 168 registers
+    // Warps on a multiprocessor. Short segments are more waiting than folding, so they have a light kernel
+    // that goes less deep and needs fewer registers.
+    FOLD_WARPS = 12,
+    LIGHT_FOLD_WARPS = 32,
+    DEEPEST_LIGHT_LEVEL = 5,
+    LONGEST_LIGHT_SEGMENT = 640,
     TILE_PADDING = 8, // a group's first and last folds may not exist, and read past the segment
 };
 
@@ -22,7 +27,7 @@ typedef struct {
     // By terms: a thread sums up to this level alone, and the warp does the rest in its scratch.
     uint32_t thread_level[FOLD_KINDS];
     uint32_t log_columns, column_stride;
-    bool tile_in_shared;
+    bool tile_in_shared, light;
     uint32_t warps, scratch_values; // of a block; of each warp
     uint32_t parts;                 // blocks that share a tile
     uint32_t blocks_a_launch;

@@ -2,7 +2,7 @@ noinst_LIBRARIES += libgpu.a
 libgpu_a_SOURCES = gpu/bench/floors.c gpu/cuda_bench.h gpu/cuda_screen.h gpu/fused_lengths.h
 
 KERNEL_INCLUDES = gpu/kernels/fold_group.cuh gpu/kernels/half_fft.cuh gpu/kernels/launch.cuh
-KERNEL_INCLUDES += gpu/kernels/ledger.cuh gpu/kernels/reduce.cuh gpu/kernels/values.cuh
+KERNEL_INCLUDES += gpu/kernels/ledger.cuh gpu/kernels/reduce.cuh gpu/kernels/values.cuh gpu/kernels/warp_sift.cuh
 KERNELS = gpu/kernels/block_spectra.cu gpu/kernels/long_spectra.cu gpu/kernels/folds.cu
 KERNELS += gpu/kernels/conclusions.cu gpu/kernels/gaussians.cu gpu/kernels/second_look.cu
 KERNELS += gpu/kernels/segments.cu gpu/kernels/slices.cu

@@ -97,20 +97,35 @@ DEVICE_INLINE void sift_centre(const GaussianSift *sift, SiftedBin bin, int cent
     if (most_rise >= sift->peak_thresh && most_null >= sift->null_thresh) candidate->may_report = true;
 }
 
+// Fills in all of the candidate but its place, as for a bin with no fit. False if no fit is even tried.
+DEVICE_INLINE bool sift_begin(const GaussianSift *sift, Precision precision, SiftedBin bin, float highest_sum,
+                              Candidate *candidate) {
+    if (surely_silent(bin.mean_power)) return false;
+    candidate->value = highest_sum * (float)sift->points / bin.total;
+    candidate->slack = candidate->value * bin_slack(precision, bin.mean_power);
+    candidate->ceiling = -INFINITY;
+    candidate->may_report = false;
+    return candidate->value + candidate->slack >= sift->power_thresh;
+}
+
+DEVICE_INLINE bool window_reaches_floor(const GaussianSift *sift, const float *floors, Precision precision,
+                                        SiftedBin bin, int centre) {
+    return window_sum(sift, bin, centre) * (1 + bin_slack(precision, bin.mean_power)) >=
+           floors[centre] * bin.total;
+}
+
+DEVICE_INLINE bool worth_sending(const Candidate *candidate, Bars bars) {
+    return bars.gate_open || candidate->may_report || candidate->ceiling > bars.gaussian;
+}
+
 // Whether to send the bin. Fills in all of the candidate but its place.
 DEVICE_INLINE bool sift_gaussian(const GaussianSift *sift, const float *floors, Bars bars,
                                  Precision precision, SiftedBin bin, Candidate *candidate) {
-    if (surely_silent(bin.mean_power)) return false;
-    float highest = 0, slack = bin_slack(precision, bin.mean_power);
+    float highest = 0;
     for (int i = 0; i < sift->points; i++) highest = fmaxf(highest, bin.sums[(ptrdiff_t)i * bin.stride]);
-    candidate->value = highest * (float)sift->points / bin.total;
-    candidate->slack = candidate->value * slack;
-    candidate->ceiling = -INFINITY;
-    candidate->may_report = false;
-    if (candidate->value + candidate->slack < sift->power_thresh) return false;
-
+    if (!sift_begin(sift, precision, bin, highest, candidate)) return false;
     for (int centre = sift->edge; centre < sift->points - sift->edge; centre++)
-        if (window_sum(sift, bin, centre) * (1 + slack) >= floors[centre] * bin.total)
+        if (window_reaches_floor(sift, floors, precision, bin, centre))
             sift_centre(sift, bin, centre, precision, candidate);
-    return bars.gate_open || candidate->may_report || candidate->ceiling > bars.gaussian;
+    return worth_sending(candidate, bars);
 }

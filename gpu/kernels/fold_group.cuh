@@ -3,7 +3,7 @@
 // Points are power / mean - 1. A point of level k is the sum of two of level k - 1, so a thread works depth
 // first and keeps one partial sum for each level. Shared memory is what binds, so loads are shared: the
 // periods of a width differ by less than a spectrum, and a thread takes up to three neighbouring positions,
-// which with five terms is 23 loads for 60 points added.
+// which with five terms is 23 loads for 60 points added. The LIGHT kind takes one position at a time.
 #pragma once
 
 #include "gpu/kernels/values.cuh"
@@ -13,9 +13,9 @@ __device__ inline uint32_t second_half(uint32_t width, uint32_t level) {
     return ((width >> level) + 1) / 2;
 }
 
-template <class Value, int TERMS>
+template <class Value, int TERMS, bool LIGHT>
 struct FoldGroup {
-    static constexpr int PERIODS = TERMS - 1;
+    static constexpr int PERIODS = TERMS - 1, DEEPEST = LIGHT ? DEEPEST_LIGHT_LEVEL : DEEPEST_THREAD_LEVEL;
 
     // Of each period at SPAN neighbouring positions.
     template <int SPAN>
@@ -31,8 +31,8 @@ struct FoldGroup {
     const Value *column;
     Value *scratch;
     uint32_t width;
-    uint32_t seat, seats;                     // among the lanes that share the column
-    Value top[DEEPEST_THREAD_LEVEL + 1] = {}; // by level
+    uint32_t seat, seats;        // among the lanes that share the column
+    Value top[DEEPEST + 1] = {}; // by level
 
     __device__ uint32_t thread_level() const {
         return layout.thread_level[TERMS - FEWEST_TERMS];
@@ -73,7 +73,7 @@ struct FoldGroup {
         uint32_t own = first + SPAN * seat, position = min(own, end - SPAN);
         Sums<SPAN> sums;
         if (SPAN > 1 || level >= UNROLLED_LEVEL)
-            sums = subtree<DEEPEST_THREAD_LEVEL, SPAN>(column + position, level);
+            sums = subtree<DEEPEST, SPAN>(column + position, level);
         else if (level == 2)
             sums = subtree<2, SPAN>(column + position, level);
         else if (level == 1)
@@ -102,12 +102,11 @@ struct FoldGroup {
     __device__ __forceinline__ void fold_alone() {
         uint32_t top_level = thread_level(), dropping_levels = width & ((1 << top_level) - 1);
         uint32_t top_width = width >> top_level, done = 0;
-        bool keep = top_level + 1 < layout.levels;
+        bool keep = !LIGHT && top_level + 1 < layout.levels, wide = !LIGHT && top_level >= UNROLLED_LEVEL;
 #pragma unroll 1
-        while (top_level >= UNROLLED_LEVEL && top_width >= 3 &&
-               done + 2 * seats < top_width + (seats > 1) * seats)
+        while (wide && top_width >= 3 && done + 2 * seats < top_width + (seats > 1) * seats)
             done += fold_round<3>(top_level, done, top_width, keep);
-        if (top_level >= UNROLLED_LEVEL && done + 2 == top_width && seats == 1)
+        if (wide && done + 2 == top_width && seats == 1)
             done += fold_round<2>(top_level, done, top_width, keep);
 #pragma unroll 1
         while (done < top_width || dropping_levels) {
@@ -138,17 +137,19 @@ struct FoldGroup {
 
     // Of this lane's share of the positions, or 0 if that is higher. `scales` are by level.
     __device__ __forceinline__ Value highest_score(const float *scales) {
+        // Each lane fetches one level's scale, long before it is needed.
         Value score = splat<Value>(0);
+        float own_scale = __ldg(scales + min(threadIdx.x % WARP, layout.levels - 1));
         fold_alone();
+        Value scale = splat<Value>(own_scale);
 #pragma unroll
-        for (uint32_t level = 0; level <= DEEPEST_THREAD_LEVEL; level++)
-            if (level <= thread_level())
-                score = higher(score, top[level] * splat<Value>(__ldg(scales + level)));
-#pragma unroll 1
-        for (uint32_t level = thread_level() + 1; level < layout.levels; level++) {
-            Value scale = splat<Value>(__ldg(scales + level));
-            score = higher(score, fold_together(level) * scale);
+        for (uint32_t level = 0; level <= DEEPEST; level++) {
+            if (level > thread_level()) break;
+            score = higher(score, top[level] * __shfl_sync(WHOLE_WARP, scale, level));
         }
+#pragma unroll 1
+        for (uint32_t level = thread_level() + 1; !LIGHT && level < layout.levels; level++)
+            score = higher(score, fold_together(level) * __shfl_sync(WHOLE_WARP, scale, level));
         __syncwarp();
         return score;
     }
@@ -177,7 +178,5 @@ __device__ float fold_score(const Value *column, int lane, Fold fold, uint32_t l
             score = fmaxf(score, sum * scales[level]);
         }
     }
-    for (uint32_t bit = 1; bit < WARP; bit *= 2)
-        score = fmaxf(score, __shfl_xor_sync(WHOLE_WARP, score, bit));
-    return score;
+    return highest_in_warp(score);
 }

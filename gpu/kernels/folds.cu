@@ -38,13 +38,20 @@ __device__ void fill_column(const Batch &batch, const FoldLayout &layout, const 
                          (segment_start(&batch.at, seat.segment) << batch.log_length) + seat.column;
     constexpr int LAST = LANES<Value> - 1;
     float first_scale = batch.unit / seat.mean[0], last_scale = batch.unit / seat.mean[LAST];
-    uint32_t n = batch.at.segment_length;
-#pragma unroll 8
-    for (uint32_t point = threadIdx.x >> layout.log_columns; point < n + TILE_PADDING;
-         point += blockDim.x >> layout.log_columns) {
-        Value value = __ldg(power + (min(point, n - 1) << batch.log_length));
-        column[point] =
-            from_lanes<Value>(lane_of(value, 0) * first_scale - 1, lane_of(value, LAST) * last_scale - 1);
+    constexpr uint32_t AT_ONCE = 20;
+    uint32_t n = batch.at.segment_length, apart = blockDim.x >> layout.log_columns;
+#pragma unroll 1
+    for (uint32_t first = threadIdx.x >> layout.log_columns; first < n + TILE_PADDING;
+         first += AT_ONCE * apart) {
+        Value values[AT_ONCE];
+#pragma unroll
+        for (uint32_t i = 0; i < AT_ONCE; i++)
+            values[i] = __ldcg(power + (min(first + i * apart, n - 1) << batch.log_length));
+#pragma unroll
+        for (uint32_t i = 0; i < AT_ONCE; i++)
+            if (first + i * apart < n + TILE_PADDING)
+                column[first + i * apart] = from_lanes<Value>(lane_of(values[i], 0) * first_scale - 1,
+                                                              lane_of(values[i], LAST) * last_scale - 1);
     }
 }
 
@@ -56,10 +63,10 @@ __device__ float pulse_slack(const Batch &batch, const FoldLayout &layout, float
 template <class Value>
 __device__ float least_score(const Batch &batch, const FoldLayout &layout, const Seat<Value> &seat,
                              int lane) {
-    if (batch.jobs[seat.job].pair[lane] == NO_PAIR || seat.column == 0 || surely_silent(seat.mean[lane]))
-        return INFINITY;
     float bar = fminf(*static_cast<volatile float *>(&batch.ledger->bars.pulse), 1);
-    return bar - pulse_slack(batch, layout, seat.mean[lane]);
+    bool searched = __ldg(&batch.jobs[seat.job].pair[lane]) != NO_PAIR && seat.column != 0 &&
+                    !surely_silent(seat.mean[lane]);
+    return bar - (searched ? pulse_slack(batch, layout, seat.mean[lane]) : -INFINITY);
 }
 
 // A group's highest score mixes its periods, some of which may not exist. So where that is high, the warp
@@ -89,7 +96,7 @@ __device__ __noinline__ void offer_folds(const Batch &batch, const FoldLayout &l
 }
 
 // Takes this warp's groups of TERMS terms, from `group` on. Returns its first group of the next kind.
-template <class Value, int TERMS>
+template <class Value, int TERMS, bool LIGHT>
 __device__ __forceinline__ uint32_t fold_groups(const Batch &batch, const FoldLayout &layout,
                                                 const Seat<Value> &seat, const Value *column, Value *scratch,
                                                 const float *all_scales, uint32_t group,
@@ -102,7 +109,8 @@ __device__ __forceinline__ uint32_t fold_groups(const Batch &batch, const FoldLa
         uint32_t width = layout.first_width[KIND] + group - first_group;
         const float *scales = all_scales + group * layout.levels;
         Value score =
-            FoldGroup<Value, TERMS>{layout, column, scratch, width, seat.first_position, seat.positions}
+            FoldGroup<Value, TERMS, LIGHT>{
+                layout, column, scratch, width, LIGHT ? 0 : seat.first_position, LIGHT ? 1 : seat.positions}
                 .highest_score(scales);
 #pragma unroll
         for (int lane = 0; lane < LANES<Value>; lane++) {
@@ -117,8 +125,8 @@ __device__ __forceinline__ uint32_t fold_groups(const Batch &batch, const FoldLa
     return group;
 }
 
-template <class Value, bool TILE_IN_SHARED>
-__global__ void __launch_bounds__(MOST_THREADS)
+template <class Value, bool TILE_IN_SHARED, bool LIGHT>
+__global__ void __launch_bounds__(LIGHT ? LIGHT_FOLD_WARPS *WARP : MOST_THREADS, 1)
     folds(const __grid_constant__ Batch batch, const __grid_constant__ FoldLayout layout, const float *scales,
           const Value *tiles, uint32_t first_block) {
     uint32_t tile = (first_block + blockIdx.x) / layout.parts,
@@ -137,9 +145,9 @@ __global__ void __launch_bounds__(MOST_THREADS)
         __syncthreads();
     }
     uint32_t group = part * layout.warps + warp;
-    group = fold_groups<Value, 3>(batch, layout, seat, column, scratch, scales, group, least);
-    group = fold_groups<Value, 4>(batch, layout, seat, column, scratch, scales, group, least);
-    fold_groups<Value, 5>(batch, layout, seat, column, scratch, scales, group, least);
+    group = fold_groups<Value, 3, LIGHT>(batch, layout, seat, column, scratch, scales, group, least);
+    group = fold_groups<Value, 4, LIGHT>(batch, layout, seat, column, scratch, scales, group, least);
+    fold_groups<Value, 5, LIGHT>(batch, layout, seat, column, scratch, scales, group, least);
 }
 
 template <class Value>
@@ -157,10 +165,12 @@ cudaError_t launch_in_pieces(const Batch &batch, const FoldLayout &layout, const
     if (!layout.tile_in_shared)
         status = launch(lay_out_tiles<Value>, {tile_count, MOST_THREADS, 0}, stream, batch, layout, tiles);
     uint32_t blocks = tile_count * layout.parts;
+    auto kernel = layout.light            ? folds<Value, true, true>
+                  : layout.tile_in_shared ? folds<Value, true, false>
+                                          : folds<Value, false, false>;
     for (uint32_t first = 0; first < blocks && !status; first += layout.blocks_a_launch) {
         Grid grid{min(blocks - first, layout.blocks_a_launch), layout.warps * WARP, layout.shared_bytes};
-        status = launch(layout.tile_in_shared ? folds<Value, true> : folds<Value, false>, grid, stream, batch,
-                        layout, scales, tiles, first);
+        status = launch(kernel, grid, stream, batch, layout, scales, tiles, first);
     }
     return status;
 }

@@ -43,6 +43,11 @@ __device__ inline size_t thread_in_grid() {
     return size_t(blockIdx.x) * blockDim.x + threadIdx.x;
 }
 
+// For a kernel that reads what the one before it wrote: the end of that is still in the L2 cache.
+__device__ inline uint32_t block_from_end() {
+    return gridDim.x - 1 - blockIdx.x;
+}
+
 template <class Value>
 __device__ inline Value *shared_memory() {
     extern __shared__ __align__(16) unsigned char bytes[];

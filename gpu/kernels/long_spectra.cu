@@ -70,7 +70,7 @@ __global__ void __launch_bounds__(ROW_THREADS, THREADS_A_MULTIPROCESSOR / ROW_TH
     transform_rows(const __grid_constant__ Batch batch, const half2 *twiddles, const Twins *matrices) {
     RowTeam team{shared_memory<Twins>() + threadIdx.x / RowTeam::SIZE * RowTeam::ROOM,
                  threadIdx.x % RowTeam::SIZE, twiddles};
-    uint32_t row_in_batch = thread_in_grid() / RowTeam::SIZE,
+    uint32_t row_in_batch = (block_from_end() * ROW_THREADS + threadIdx.x) / RowTeam::SIZE,
              spectrum_in_batch = row_in_batch >> batch.log_rows;
     half2 power[RADIX];
     Totals<half2> totals = row_powers(batch, team, matrices, spectrum_in_batch,
@@ -91,7 +91,8 @@ __device__ uint32_t complex_row_offset(uint32_t complex_row, uint32_t column) {
 
 __global__ void __launch_bounds__(ROW_THREADS, THREADS_A_MULTIPROCESSOR / ROW_THREADS)
     transform_rows_twice(const __grid_constant__ Batch batch, const half2 *twiddles, Twins *matrices) {
-    uint32_t lane = threadIdx.x % WARP, reversed = lane / RowTeam::SIZE, warp = thread_in_grid() / WARP;
+    uint32_t lane = threadIdx.x % WARP, reversed = lane / RowTeam::SIZE,
+             warp = (block_from_end() * ROW_THREADS + threadIdx.x) / WARP;
     uint32_t spectrum_in_batch = warp / COMPLEX_ROWS, complex_row = warp % COMPLEX_ROWS;
     Twins *room = shared_memory<Twins>() + threadIdx.x / WARP * WARP_ROOM;
     half2 *real_parts = reinterpret_cast<half2 *>(room + ExtendedRowTeam::ROOM),

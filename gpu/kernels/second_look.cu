@@ -1,6 +1,6 @@
 // Recomputes doubtful Gaussians in single precision, a bin to a block. The chance of a fit falls so
 // steeply with its score that the slack of half precision lets through many for each that the judge needs.
-#include "gpu/kernels/ledger.cuh"
+#include "gpu/kernels/warp_sift.cuh"
 
 namespace {
 
@@ -31,8 +31,9 @@ __device__ void settle(const Batch &stripe, const GaussianSift *sift, const floa
     for (int i = 0; i < sift->points; i++) bin.total += bin.sums[i];
     bin.mean_power = bin.total / float(bin.run * sift->points);
     Candidate candidate{doubt.place, 0, 0, 0, false};
-    if (sift_gaussian(sift, floors + doubt.log_length * sift->points, stripe.ledger->bars, stripe.precision,
-                      bin, &candidate))
+    if (sift_in_warp(sift, floors + doubt.log_length * sift->points, stripe.ledger->bars, stripe.precision,
+                     bin, &candidate) &&
+        threadIdx.x == 0)
         send(stripe, candidate);
 }
 
@@ -50,7 +51,7 @@ __global__ void __launch_bounds__(THREADS)
             if (threadIdx.x % WARP == 0) sums[point] = sum;
         }
         __syncthreads();
-        if (threadIdx.x == 0) settle(stripe, sift, floors, doubt, {sums, 1, run, 0, 0});
+        if (threadIdx.x < WARP) settle(stripe, sift, floors, doubt, {sums, 1, run, 0, 0});
         __syncthreads();
     }
 }

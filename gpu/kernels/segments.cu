@@ -89,9 +89,9 @@ __global__ void __launch_bounds__(THREADS)
     __shared__ Suspect suspects[THREADS * LANES<Value>];
     __shared__ uint32_t suspect_count;
     uint32_t log_blocks = batch.log_length - log_columns, columns = 1 << log_columns;
-    uint32_t job = (blockIdx.x >> log_blocks) / batch.at.segment_count,
-             segment = (blockIdx.x >> log_blocks) % batch.at.segment_count;
-    uint32_t column = ((blockIdx.x & ((1 << log_blocks) - 1)) << log_columns) + threadIdx.x % columns;
+    uint32_t job = (block_from_end() >> log_blocks) / batch.at.segment_count,
+             segment = (block_from_end() >> log_blocks) % batch.at.segment_count;
+    uint32_t column = ((block_from_end() & ((1 << log_blocks) - 1)) << log_columns) + threadIdx.x % columns;
     const Value *power = static_cast<const Value *>(batch.power) + (size_t(job) << batch.log_samples) +
                          (segment_start(&batch.at, segment) << batch.log_length);
 
@@ -108,7 +108,8 @@ __global__ void __launch_bounds__(THREADS)
         float stored_mean = survey.sum[lane] / float(batch.at.segment_length),
               mean = stored_mean * batch.unit;
         if (batch.pulses)
-            batch.means[((size_t(blockIdx.x >> log_blocks) << batch.log_length) + column) * LANES<Value> +
+            batch.means[((size_t(block_from_end() >> log_blocks) << batch.log_length) + column) *
+                            LANES<Value> +
                         lane] = mean;
         Place place{TRIPLET, batch.jobs[job].pair[lane], bin_in_column(batch, column), segment, 0};
         if (place.pair == NO_PAIR || place.row == 0) continue;

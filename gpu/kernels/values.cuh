@@ -45,6 +45,12 @@ __device__ inline half2 lower(half2 a, half2 b) {
     return __hmin2(a, b);
 }
 
+__device__ inline float highest_in_warp(float value) {
+    for (uint32_t bit = 1; bit < WARP; bit *= 2)
+        value = fmaxf(value, __shfl_xor_sync(WHOLE_WARP, value, bit));
+    return value;
+}
+
 // As a tree, which keeps the rounding of half precision small.
 template <int COUNT, class Value>
 __device__ inline Value tree_sum(const Value *values) {
