@@ -41,7 +41,8 @@ static bool is_drawable(const Header *header, const Detection *detection) {
 }
 
 const Signal *detection_signal(const Detection *detection, const Result *result) {
-    return detection->reported ? &result->signals[detection->number] : &result->best[detection->track.kind];
+    if (!detection->reported) return &result->best[detection->track.kind];
+    return detection->number < result->count ? &result->signals[detection->number] : NULL;
 }
 
 static bool add_detection(Catalogue *catalogue, const Signal *signal, Detection detection, Error *error) {

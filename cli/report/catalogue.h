@@ -47,7 +47,7 @@ bool catalogue_add(Catalogue *catalogue, const Header *header, const Result *res
 bool catalogue_sort(Catalogue *catalogue, Error *error);
 void catalogue_free(Catalogue *catalogue);
 
-// The signal that a detection was made from, in the result that it was added with.
+// The signal that a detection was made from, in the result that it was added with. NULL if it is gone.
 const Signal *detection_signal(const Detection *detection, const Result *result);
 
 // Seconds from the start of the first workunit to that of this one.

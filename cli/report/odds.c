@@ -61,7 +61,8 @@ static double chance_of_bars(double total, double n) {
 // The chance that `adds` of n noise powers add up to more than `total` means: a beta tail, as a binomial sum.
 static double chance_of_sum(double adds, double total, double n) {
     if (total >= n) return 0;
-    double p = total / n, k = adds - 1, sum = 0;
+    double p = total / n, sum = 0;
+    int k = (int)adds - 1;
     double term = exp(lgamma(n) - lgamma(k + 1) - lgamma(n - k) + k * log(p) + (n - 1 - k) * log1p(-p));
     for (; k >= 0 && term > 1e-9 * sum; k--) {
         sum += term;

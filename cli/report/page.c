@@ -116,6 +116,13 @@ static void print_tones(FILE *stream, const Catalogue *catalogue) {
     fputc('}', stream);
 }
 
+static bool print_figures(FILE *stream, const Observation *seen, const Detection *detection, Error *error) {
+    const Signal *signal = detection_signal(detection, &seen->result);
+    bool printed = signal ? evidence_print(stream, &seen->scene, signal, error)
+                          : FAIL(error, ERROR_SYSTEM, "its result changed while the page was being made");
+    return printed || FAIL_IN(error, "%s", seen->workunit.header.name);
+}
+
 // It goes workunit by workunit, so that each is read once.
 static bool print_evidence(FILE *stream, const Page *page, Error *error) {
     const Catalogue *catalogue = page->catalogue;
@@ -128,9 +135,7 @@ static bool print_evidence(FILE *stream, const Page *page, Error *error) {
             if (detection->source != source || detection->priority >= page->most_figures) continue;
             if (!seen) seen = page->observe(page->context, source, error);
             fprintf(stream, "%s\n\"%zu\":", comma, i);
-            if (!seen ||
-                !evidence_print(stream, &seen->scene, detection_signal(detection, &seen->result), error))
-                return false;
+            if (!seen || !print_figures(stream, seen, detection, error)) return false;
             comma = ",";
         }
     }

@@ -6,10 +6,12 @@ const cardOfSignal = new Map();
 function oddsSentence(detection) {
   const { expected } = detection;
   if (expected === null) return "It fits the beam's shape, but is too weak to report: noise gives such fits routinely.";
-  const [one, many] = data.overview ? ["a set of workunits like this", "such sets"] : ["a search like this", "such searches"];
+  const [one, many] = data.overview ? ["a set of workunits like this", "such sets"]
+                                    : ["a search like this", "such searches"];
+  const times = expected < 1.5 ? "once" : `${roughCount(expected)} times`;
   let often = `about once in ${oneIn(expected)} ${many}`;
   if (expected < RAREST) often = `less than once in a billion ${many}`;
-  if (expected >= 0.6) often = `about ${expected < 1.5 ? "once" : `${rounded(expected, expected < 10 ? 1 : 2)} times`} in ${one}`;
+  if (expected >= 0.6) often = `about ${times} in ${one}`;
   const moral = standsClear(detection) ? "  Something is there, though the odds cannot say what." : "";
   const noun = KINDS[detection.kind].noun;
   return `Noise alone gives ${noun} this strong ${often}. That is an estimate, for noise free of interference.${moral}`;
@@ -31,7 +33,8 @@ function detectionFacts(detection) {
 function toneFacts({ freq, freqError, rate, rateError, span, time }) {
   return [
     ["Refined frequency", hertz(freq, Math.max(freqError, 1e-3)), `± ${rounded(freqError, 1)} Hz at ${utc(time)[1]}`],
-    ["Refined drift", `${signed(rate, decimalsFor(rateError))} Hz/s`, `± ${rounded(rateError, 1)} over ${duration(span)}`],
+    ["Refined drift", `${signed(rate, decimalsFor(rateError))} Hz/s`,
+      `± ${rounded(rateError, 1)} over ${duration(span)}`],
   ];
 }
 

@@ -10,7 +10,10 @@ function pointsOf([from, to], values, { x, y }) {
 function thresholdOf(curve, plot) {
   if (!curve.threshold) return [];
   const y = plot.y(curve.threshold);
-  return [line(plot.left, y, plot.right, y, "threshold"), label(plot.right - 4, y + 14, "threshold", "end", { class: "note" })];
+  return [
+    line(plot.left, y, plot.right, y, "threshold"),
+    label(plot.right - 4, y + 14, "threshold", "end", { class: "note" }),
+  ];
 }
 
 function drawCurve(curve, plot) {
@@ -63,7 +66,8 @@ const FIGURES = {
     curveFigure(curve, offsetAxis(detection, curve.across), "The spectrum in which it was found."),
   ],
   gaussian: (detection, { curve }) => [
-    pictureFigure(detection, `${DECHIRPED}it comes and goes between the arrows. A slanted line is only a passing tone.`),
+    pictureFigure(detection,
+      `${DECHIRPED}it comes and goes between the arrows. A slanted line is only a passing tone.`),
     curveFigure(curve, timeAxis(curve.across), "Its power over time, and the beam's shape fitted to it."),
   ],
   triplet: (detection, { curve }) => [
@@ -71,8 +75,10 @@ const FIGURES = {
     curveFigure(curve, timeAxis(curve.across), "Its power over time, with the three points ringed."),
   ],
   pulse: (detection, { curve }) => [
-    pictureFigure(detection, "Its bin, between the arrows, and the neighbours, each folded at the period.", "Phase (turns)"),
-    curveFigure(curve, { title: "Phase (turns)" }, "The folded profile: the mean of all the periods, turned to put its peak in the middle."),
+    pictureFigure(detection, "Its bin, between the arrows, and the neighbours, each folded at the period.",
+      "Phase (turns)"),
+    curveFigure(curve, { title: "Phase (turns)" },
+      "The folded profile: the mean of all the periods, turned to put its peak in the middle."),
   ],
   autocorr: (detection, { curve, zoom }) => [
     curveFigure(curve, { title: "Delay (seconds)" }, "The autocorrelation at every delay."),

@@ -11,7 +11,7 @@ function headline() {
 function tally() {
   if (!detections.length) return "Nothing passed the search's thresholds. ";
   const merged = signals.length < detections.length ? `, in ${counted(detections.length, "detection")}` : "";
-  const more = data.leftOut ? `, and ${counted(data.leftOut, "more detection")} that the page has no room for` : "";
+  const more = data.leftOut ? `, and ${counted(data.leftOut, "more detection")} left out` : "";
   return `The search found ${counted(signals.length, "signal")}${merged}${more}. `;
 }
 
@@ -20,7 +20,8 @@ function judgement() {
   if (clear) {
     let who = clear === 1 ? "One stands" : `${GROUPED.format(clear)} stand`;
     if (clear === signals.length) who = clear === 1 ? "It stands" : "They all stand";
-    return [html("strong", {}, `${who} clear of the noise.`), " Such signals nearly always turn out to be made on Earth."];
+    return [html("strong", {}, `${who} clear of the noise.`),
+      " Such signals nearly always turn out to be made on Earth."];
   }
   return detections.length ? ["None is stronger than noise alone can give."] : [];
 }
@@ -59,7 +60,8 @@ function observationFacts() {
   return factElements([
     ["Recorded", day, `${time.split(".")[0]} UTC, ${data.overview ? "over" : "for"} ${duration(lastTime)}`],
     skyFact(),
-    ["Band", `${bandwidth(highestFreq - lowestFreq)} wide`, `from ${hertz(lowestFreq, (highestFreq - lowestFreq) / 10)}`],
+    ["Band", `${bandwidth(highestFreq - lowestFreq)} wide`,
+      `from ${hertz(lowestFreq, (highestFreq - lowestFreq) / 10)}`],
     ["Drift searched", `±${rounded(fastestDrift, 2)} Hz/s`, `in ${counted(pairs, "trial")}`],
     sourceFact(),
   ]);
@@ -69,7 +71,7 @@ function showPage() {
   find("#headline").textContent = headline();
   find("#verdict").append(tally(), ...judgement(), overflowNote(), unreadableNote());
   find("#facts").append(...observationFacts());
-  find("footer").textContent = `Made by starsift ${data.version}. This one file holds everything, and needs no network.`;
+  find("footer").textContent = `Made by starsift ${data.version}. This file is complete, and needs no network.`;
   (data.overview ? showCoverage : showWaterfall)(find("#band"));
   for (const id of ["#drift", "#list", "#evidence"]) find(id).hidden = !detections.length;
   find("#misses").hidden = !misses.length;

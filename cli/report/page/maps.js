@@ -127,7 +127,8 @@ function padded([from, to], share) {
 function showLegend(list) {
   for (const [kind, { title }] of Object.entries(KINDS)) {
     const count = detections.filter((detection) => detection.kind === kind).length;
-    if (count) list.append(html("li", {}, icon(kind), counted(count, kind === "gaussian" ? title : title.toLowerCase())));
+    const noun = kind === "gaussian" ? title : title.toLowerCase();
+    if (count) list.append(html("li", {}, icon(kind), counted(count, noun)));
   }
 }
 

@@ -100,7 +100,11 @@ function oneIn(expected) {
   return expected < 1e-6 ? `${rounded(1e-6 / expected, 1)} million` : rounded(1 / expected, 1);
 }
 
+function roughCount(expected) {
+  return rounded(expected, expected < 10 ? 1 : 2);
+}
+
 function briefOdds(expected) {
   if (expected < RAREST) return "under 1 in a billion";
-  return expected < 0.6 ? `1 in ${oneIn(expected)}` : `about ${rounded(expected, expected < 10 ? 1 : 2)}`;
+  return expected < 0.6 ? `1 in ${oneIn(expected)}` : `about ${roughCount(expected)}`;
 }
