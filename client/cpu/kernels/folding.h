@@ -122,8 +122,9 @@ INLINE Shorts fold_one_width(Shape shape, uint32_t depth, const FoldSweep *sweep
             sum_level_0(shape, points + i, width, &sums, tops);
         else
             sum_level_2(shape, points + i, width, &sums, tops);
-        UNROLL for (uint32_t r = 0; r < shape.terms - 1; r++) * (HalfWords *)(scratch + r * pitch + i) =
-            sums.of_period[r];
+        UNROLL for (uint32_t r = 0; r < shape.terms - 1; r++) {
+            *(HalfWords *)(scratch + r * pitch + i) = sums.of_period[r];
+        }
     }
     // The middle of an odd width goes into no deeper level.
     if (depth && width & 1) sum_level_0(shape, points + width / 2 * shape.row, width, &sums, tops);

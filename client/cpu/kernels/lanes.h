@@ -15,9 +15,15 @@
 #include <arm_neon.h>
 #endif
 
-// Inlined and unrolled, a small array of vectors lives in registers.
+// Inlined and unrolled, a small array of vectors lives in registers. A sanitizer keeps it in memory
+// regardless, and is very slow to compile the copies.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define INLINE static inline
+#define UNROLL
+#else
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 32")
+#endif
 
 typedef float Floats __attribute__((vector_size(4 * LANES), may_alias));
 typedef int32_t Ints __attribute__((vector_size(4 * LANES), may_alias));
