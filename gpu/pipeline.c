@@ -11,7 +11,7 @@ enum {
 // Enough that launches cost little, and few enough that none lasts long.
 static const size_t MOST_FUSED_POINTS = 32 << 20, MOST_PORTABLE_POINTS = 16 << 20;
 
-// Each is several times the worst error measured: see docs/performance.md.
+// Each is several times the worst error measured: tests/screens/stages_test prints the shares.
 static const Precision SINGLE = {SINGLE_PRECISION_RELATIVE, SINGLE_PRECISION_LEAKAGE}, HALF = {0.01F, 0.006F};
 
 // The bytes that one job takes of each part of the arena, and that the batch takes once for its slice.

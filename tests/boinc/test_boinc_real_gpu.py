@@ -20,7 +20,8 @@ def program(gpu, cuda_package):
 
 @pytest.mark.parametrize("angle_range", [0.42, 0])
 def test_progress_keeps_step_with_time(program, make_workunit, angle_range):
-    workunit = make_workunit(100, "--angle-range", angle_range, "--set", "max_signals=500", samples=FULL_SIZE)
+    # Four times the usual range: a tenth of a usual search is no more than the stripes in flight.
+    workunit = make_workunit(400, "--angle-range", angle_range, "--set", "max_signals=500", samples=FULL_SIZE)
     shutil.copy(workunit, "work_unit.sah")
     assert_progress_keeps_step([program], clock="wall")
 
