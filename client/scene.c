@@ -38,5 +38,5 @@ void scene_free(Scene *scene) {
 Turn scene_chirp(const Scene *scene, double drift_rate) {
     double sample_rate = scene->header->sample_rate;
     // Official results de-chirp at the rate rounded to single precision.
-    return turn_from((float)drift_rate / (2 * sample_rate * sample_rate));
+    return turn_from(to_single(drift_rate) / (2 * sample_rate * sample_rate));
 }

@@ -58,3 +58,8 @@ double exact_log(double x) {
     for (int k = 21; k > 0; k -= 2) series = series * square + 1.0 / k;
     return doublings * LN2_HIGH + (2 * ratio * series + doublings * LN2_LOW);
 }
+
+double to_single(double x) {
+    volatile float rounded = (float)x;
+    return rounded;
+}

@@ -17,3 +17,6 @@ Phasor phasor(Turn angle);
 
 double exact_exp(double x);
 double exact_log(double x);
+
+// Rounds to single precision. A cast will not do: GCC 12 drops it when it vectorises two side by side.
+double to_single(double x);

@@ -47,7 +47,7 @@ static bool brightest_stretch_passes(const GaussianProfile *profile, double gate
 
 static bool show_fit(const Site *site, const GaussianProfile *profile, const GaussianFit *fit) {
     const GaussianShape *shape = profile->shape;
-    double seconds = (fit->centre + 0.5) / profile->points * (float)site->scene->plan.duration;
+    double seconds = (fit->centre + 0.5) / profile->points * to_single(site->scene->plan.duration);
     Sighting sighting = {
         .signal = site_signal(site, site->place.row, seconds),
         .reportable = fit->peak >= fit->base * site->settings->gauss_peak_power_thresh &&
@@ -57,12 +57,12 @@ static bool show_fit(const Site *site, const GaussianProfile *profile, const Gau
                 gaussian_score_offset(shape, site->settings),
     };
     Signal *signal = &sighting.signal;
-    signal->peak_power = (float)fit->peak;
-    signal->mean_power = (float)fit->base;
+    signal->peak_power = to_single(fit->peak);
+    signal->mean_power = to_single(fit->base);
     signal->sigma = shape->sigma;
-    signal->chisqr = (float)fit->chi_square;
-    signal->null_chisqr = (float)fit->null_chi_square;
-    signal->max_power = (float)profile->highest;
+    signal->chisqr = to_single(fit->chi_square);
+    signal->null_chisqr = to_single(fit->null_chi_square);
+    signal->max_power = to_single(profile->highest);
     signal->pot_length = shape->points;
     for (int i = 0; i < profile->points; i++)
         signal->pot[i] = (uint8_t)floor(profile->at[i] * 255 / profile->highest + 0.5);

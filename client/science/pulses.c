@@ -43,11 +43,11 @@ static bool show_pulse(const Site *site, const Segment *segment, const Folded *f
         .excess = (top - mean * threshold) / adds,
     };
     Signal *signal = &sighting.signal;
-    signal->peak_power = (float)(top / (adds * mean) - 1);
-    signal->mean_power = (float)mean;
-    signal->period = (float)site_seconds(site, folded->period);
-    signal->snr = (float)snr;
-    signal->thresh = (float)snr_threshold;
+    signal->peak_power = to_single(top / (adds * mean) - 1);
+    signal->mean_power = to_single(mean);
+    signal->period = to_single(site_seconds(site, folded->period));
+    signal->snr = to_single(snr);
+    signal->thresh = to_single(snr_threshold);
     signal->len_prof = folded->width;
     if (folded->width < site->settings->pulse_pot_length) add_profile(folded, top, signal);
     return site_show(site, &sighting);
