@@ -6,16 +6,12 @@
 typedef struct {
     const Segment *segment;
     double threshold;
+    const uint32_t *points; // the hot ones, in rising order
+    uint32_t count;
 } Heat;
 
-static bool is_hot(Heat heat, uint32_t i) {
-    return heat.segment->power[i] >= heat.threshold;
-}
-
-static bool any_cold(Heat heat, uint32_t first, uint32_t end) {
-    for (uint32_t i = first; i < end; i++)
-        if (!is_hot(heat, i)) return true;
-    return false;
+static bool is_hot(const Heat *heat, uint32_t i) {
+    return heat->segment->power[i] >= heat->threshold;
 }
 
 static bool show_triplet(const Site *site, const Segment *segment, uint32_t first, uint32_t last,
@@ -26,38 +22,49 @@ static bool show_triplet(const Site *site, const Segment *segment, uint32_t firs
         .reportable = true,
         .rank = peak / segment->mean,
     };
-    sighting.signal.peak_power = (float)sighting.rank;
-    sighting.signal.mean_power = (float)segment->mean;
-    sighting.signal.period = (float)site_seconds(site, (last - first) / 2.0);
+    sighting.signal.peak_power = to_single(sighting.rank);
+    sighting.signal.mean_power = to_single(segment->mean);
+    sighting.signal.period = to_single(site_seconds(site, (last - first) / 2.0));
     return site_show(site, &sighting);
 }
 
 // An odd distance has two middles, and the pair is reported for each that is hot.
-static bool try_middles(const Site *site, Heat heat, uint32_t first, uint32_t last) {
-    const double *power = heat.segment->power;
-    uint32_t lower = (first + last) / 2, upper = (first + last + 1) / 2;
-    if (!is_hot(heat, lower) && !is_hot(heat, upper)) return true;
-    if (!any_cold(heat, first, lower) || !any_cold(heat, lower + 1, last)) return true;
-    double peak = fmax(power[first], power[last]);
-    for (uint32_t middle = lower; middle <= upper; middle++) {
+static bool try_middles(const Site *site, const Heat *heat, uint32_t from, uint32_t to) {
+    const double *power = heat->segment->power;
+    double peak = fmax(power[from], power[to]);
+    for (uint32_t middle = (from + to) / 2; middle <= (from + to + 1) / 2; middle++) {
         if (!is_hot(heat, middle)) continue;
         peak = fmax(peak, power[middle]);
-        if (!show_triplet(site, heat.segment, first, last, peak)) return false;
+        if (!show_triplet(site, heat->segment, from, to, peak)) return false;
+    }
+    return true;
+}
+
+// Pairs hot point `first` with those from `last` on. A burst makes thousands of hot points in a row, so
+// cold ones are found by counting: a stretch has one if it holds fewer hot points than places.
+static bool try_pairs(const Site *site, const Heat *heat, uint32_t first, uint32_t last) {
+    const uint32_t *hot = heat->points, from = hot[first];
+    for (uint32_t past_middle = first; last < heat->count; last++) {
+        uint32_t to = hot[last], middle = (from + to) / 2;
+        while (hot[past_middle] <= middle) past_middle++;
+        bool cools_before = past_middle - is_hot(heat, middle) - first < middle - from;
+        bool cools_after = last - past_middle < to - middle - 1;
+        if (cools_before && cools_after && !try_middles(site, heat, from, to)) return false;
     }
     return true;
 }
 
 double find_triplets(const Site *site, const Segment *segment, uint32_t *scratch) {
-    Heat heat = {segment, site->settings->triplet_thresh * segment->mean};
-    uint32_t *hot = scratch, hot_count = 0;
-    double highest = 0;
+    double threshold = site->settings->triplet_thresh * segment->mean, highest = 0;
+    uint32_t count = 0;
     for (uint32_t i = 0; i < segment->length; i++) {
-        if (is_hot(heat, i)) hot[hot_count++] = i;
+        if (segment->power[i] >= threshold) scratch[count++] = i;
         if (segment->power[i] > highest) highest = segment->power[i];
     }
-    bool go_on = true;
-    for (uint32_t first = 0; go_on && first < hot_count; first++)
-        for (uint32_t last = first + 1; go_on && last < hot_count; last++)
-            go_on = try_middles(site, heat, hot[first], hot[last]);
+    const Heat heat = {segment, threshold, scratch, count};
+    for (uint32_t first = 0, past_row = 0; first < count; first++) {
+        while (past_row < count && scratch[past_row] - scratch[first] == past_row - first) past_row++;
+        if (!try_pairs(site, &heat, first, past_row)) break;
+    }
     return highest / segment->mean;
 }

@@ -11,24 +11,26 @@ DEVICE_INLINE HotPoint hot_point(uint32_t position, bool surely) {
     return 2 * position + surely;
 }
 
-// Whether anything strictly between two positions may be cold. `after` lists the points after the first.
-DEVICE_INLINE bool may_cool_between(uint32_t from, uint32_t to, const HotPoint *after) {
-    for (uint32_t position = from + 1; position < to; position++, after++)
-        if (*after != hot_point(position, true)) return true;
-    return false;
+// Moves on from point `at` while the next position is surely hot. The position after that may be cold.
+DEVICE_INLINE uint32_t end_of_hot_row(const HotPoint *points, uint32_t count, uint32_t at) {
+    while (at + 1 < count && points[at + 1] == hot_point(points[at] / 2 + 1, true)) at++;
+    return at;
 }
 
-// `points` are in rising order.
+// `points` are in rising order. A burst makes thousands in a row, so no row is walked twice for one `first`.
 DEVICE_INLINE bool may_hold_triplet(const HotPoint *points, uint32_t count) {
-    for (uint32_t first = 0; first + 2 < count; first++)
-        for (uint32_t last = first + 2, middle = first + 1; last < count; last++) {
-            uint32_t from = points[first] / 2, to = points[last] / 2, lower = (from + to) / 2;
+    for (uint32_t first = 0, first_row = 0; first + 2 < count; first++) {
+        first_row = end_of_hot_row(points, count, first_row > first ? first_row : first);
+        uint32_t from = points[first] / 2, first_cold = points[first_row] / 2 + 1;
+        for (uint32_t middle = first_row + 1, middle_row = 0, last = middle + 1; last < count; last++) {
+            uint32_t to = points[last] / 2, lower = (from + to) / 2;
             while (points[middle] / 2 < lower) middle++;
-            if (middle == last || points[middle] / 2 > (from + to + 1) / 2) continue;
-            const HotPoint *past_lower = &points[middle + (points[middle] / 2 == lower)];
-            if (may_cool_between(from, lower, &points[first + 1]) && may_cool_between(lower, to, past_lower))
-                return true;
+            if (lower <= first_cold || middle == last || points[middle] / 2 > (from + to + 1) / 2) continue;
+            if (points[middle] == hot_point(lower + 1, false)) return true;
+            middle_row = end_of_hot_row(points, count, middle_row > middle ? middle_row : middle);
+            if (points[middle_row] / 2 + 1 < to) return true;
         }
+    }
     return false;
 }
 
