@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "client/folds.h"
 #include "dsp/elementary.h"
 #include "dsp/gamma.h"
 #include "workunits/limits.h"
@@ -26,6 +27,9 @@ typedef struct {
 } Walk;
 
 enum { WALK_OVER = INT32_MAX };
+
+// Segments of one beam or more put a spectrum in 20 at most. Shorter ones can overlap without bound.
+enum { MOST_SEGMENTS_A_SPECTRUM = 32 };
 
 static double round_half_up(double x) {
     return floor(x + 0.5);
@@ -73,7 +77,7 @@ static void find_pulse_lengths(const Header *header, Motion motion, Plan *plan) 
 static GaussianShape gaussian_shape(const Header *header, const Plan *plan) {
     const Settings *settings = &header->settings;
     uint32_t points = settings->gauss_pot_length;
-    double sigma = (float)(plan->beam / HALF_POWER_WIDTH_IN_SIGMAS / (header->angle_range / points));
+    double sigma = to_single(plan->beam / HALF_POWER_WIDTH_IN_SIGMAS / (header->angle_range / points));
     double null_thresh = settings->gauss_null_chi_sq_thresh;
     return (GaussianShape){
         .points = points,
@@ -84,10 +88,21 @@ static GaussianShape gaussian_shape(const Header *header, const Plan *plan) {
     };
 }
 
+// Whether the length is planned for Gaussians, which sets its drift step and thins out its pulses.
+static bool suits_gaussians(const Header *header, Motion motion, uint32_t length) {
+    return motion.sweeps && length <= header->sample_count / header->settings.gauss_pot_length;
+}
+
+// A beam too wide for the profile leaves no centre with a base. Nothing could then close the gate, and
+// screens would send every bright bin of the workunit.
+static bool has_room_for_a_fit(const GaussianShape *shape) {
+    return 2 * shape->edge < shape->points && shape->edge + 2 * shape->half_width + 1 < shape->points;
+}
+
 static void cut_segments(const Header *header, const Plan *plan, LengthPlan *at) {
     const Settings *settings = &header->settings;
-    double duration = (float)plan->duration;
-    double beams_a_second = (float)((float)(header->angle_range / duration) / plan->beam);
+    double duration = to_single(plan->duration);
+    double beams_a_second = to_single(to_single(header->angle_range / duration) / plan->beam);
     double in_beam = beams_a_second * duration < settings->pulse_beams
                          ? at->spectra
                          : at->spectra / duration / beams_a_second;
@@ -106,7 +121,7 @@ static LengthPlan plan_length(const Header *header, const Plan *plan, Motion mot
         .spectra = header->sample_count / length,
         .spikes = settings->spikes_per_spectrum > 0 && length >= ceil(settings->spike_thresh),
         .autocorrelations = settings->autocorr_per_spectrum > 0 && length == settings->autocorr_fftlen,
-        .gaussians = motion.sweeps && length <= header->sample_count / settings->gauss_pot_length,
+        .gaussians = suits_gaussians(header, motion, length) && has_room_for_a_fit(&plan->gaussian),
     };
     cut_segments(header, plan, &at);
     at.triplets = at.segment_length >= fmax(settings->triplet_min, ceil(3 * settings->triplet_thresh)) &&
@@ -117,7 +132,7 @@ static LengthPlan plan_length(const Header *header, const Plan *plan, Motion mot
 static double drift_step(const Header *header, const Plan *plan, Motion motion, const LengthPlan *at) {
     const Settings *settings = &header->settings;
     double spectrum_seconds = plan->duration / at->spectra, span = spectrum_seconds;
-    if (at->gaussians)
+    if (suits_gaussians(header, motion, at->length))
         span = 2 * motion.beam_seconds;
     else if (at->length <= plan->longest_pulse_length && at->spectra >= settings->triplet_min)
         span = fmin(motion.beam_seconds, plan->beam / settings->pot_min_slew);
@@ -132,8 +147,10 @@ static Walk start_walk(const Header *header, const Plan *plan, Motion motion, co
         if (settings->chirps[i].fft_len_flags & at->length)
             walk.limit = fmax(walk.limit, settings->chirps[i].chirp_limit);
     walk.index = walk.limit >= 0 ? 0 : WALK_OVER;
-    if (plan->shortest_pulse_length <= at->length && at->length <= plan->longest_useful_pulse_length)
-        walk.pulses_every = !motion.sweeps ? 1 : at->gaussians ? 2 : 0;
+    // With pulse_beams below 1, a length in this range can have segments too short to fold, or empty ones.
+    if (plan->shortest_pulse_length <= at->length && at->length <= plan->longest_useful_pulse_length &&
+        at->segment_length >= FEWEST_TERMS)
+        walk.pulses_every = !motion.sweeps ? 1 : suits_gaussians(header, motion, at->length) ? 2 : 0;
     return walk;
 }
 
@@ -142,6 +159,20 @@ static void advance(Walk *walk, double grid_step) {
         walk->rate += walk->step;
         walk->index = walk->rate <= walk->limit ? (int32_t)round_half_up(walk->rate / grid_step) : WALK_OVER;
     }
+}
+
+static bool check_overlaps(const Plan *plan, const Walk *walks, Error *error) {
+    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
+        const LengthPlan *at = &plan->lengths[slot];
+        if (walks[slot].index == WALK_OVER || !(at->triplets || walks[slot].pulses_every)) continue;
+        double overlap = (double)at->segment_count * at->segment_length / at->spectra;
+        if (overlap > MOST_SEGMENTS_A_SPECTRUM)
+            return FAIL(error, ERROR_INPUT,
+                        "each spectrum of length %u would lie in %.0f segments, and the limit is %d: "
+                        "lower pot_overlap_factor or raise pulse_beams",
+                        at->length, ceil(overlap), MOST_SEGMENTS_A_SPECTRUM);
+    }
+    return true;
 }
 
 // Refuses a plan that is too large before making it.
@@ -215,7 +246,7 @@ bool plan_create(const Header *header, Plan *plan, Error *error) {
     }
 
     size_t most_pairs;
-    if (!count_pairs(plan, walks, &most_pairs, error)) return false;
+    if (!count_pairs(plan, walks, &most_pairs, error) || !check_overlaps(plan, walks, error)) return false;
     plan->pairs = allocate(most_pairs, sizeof(Pair), error);
     if (!plan->pairs) return false;
     while (add_next_rate(plan, walks)) continue;
