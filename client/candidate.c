@@ -28,7 +28,6 @@ static uint32_t round_of(SignalKind kind) {
 int place_compare(const Place *a, const Place *b) {
     if (a->pair != b->pair) return a->pair < b->pair ? -1 : 1;
     const uint32_t keys[][2] = {
-
         {round_of(a->kind), round_of(b->kind)},
         {a->row, b->row},
         {a->segment, b->segment},

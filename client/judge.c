@@ -108,7 +108,7 @@ static bool see(void *context, const Sighting *sighting) {
 }
 
 static void hear(Hearing *hearing, const Candidate *candidate) {
-    if (!leash_proceed(hearing->judge->leash)) hearing->verdict = VERDICT_STOPPED;
+    if (in_session(hearing) && !leash_proceed(hearing->judge->leash)) hearing->verdict = VERDICT_STOPPED;
     if (!in_session(hearing)) return;
     hearing->place_reports = false;
     hearing->place = &candidate->place;

@@ -131,7 +131,7 @@ static void advance(Search *search, const Stripe *stripe) {
     double share = fmin(cost / search->cost_left, 1);
     state->progress = is_finished(search->plan, state) ? 1 : state->progress + (1 - state->progress) * share;
     search->cost_left = fmax(search->cost_left - cost, 0);
-    if (stripe->careful) search->careful_stripes_left--;
+    if (stripe->careful && search->careful_stripes_left > 0) search->careful_stripes_left--;
     keep_pace(search, cost);
 }
 

@@ -53,6 +53,10 @@ bool harvest_is_sound(const Scene *scene, Spectra *spectra, const Stripe *stripe
         if (!is_well_formed(&scene->plan, stripe, &harvest->candidates.items[i]))
             return FAIL(error, ERROR_DEVICE, "a candidate of the stripe from pair %u is garbled",
                         stripe->first_pair);
+    // Nothing beats a bar that is not a number, so the screen would have kept back its contenders.
+    if (isnan(harvest->raised.spike) || isnan(harvest->raised.autocorrelation) ||
+        isnan(harvest->raised.pulse))
+        return FAIL(error, ERROR_DEVICE, "a bar of the stripe from pair %u is garbled", stripe->first_pair);
     return power_is_kept(stripe, harvest, error) &&
            probe_is_right(scene, spectra, stripe->probe, harvest->probed_power, error);
 }

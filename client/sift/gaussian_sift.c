@@ -2,8 +2,10 @@
 
 #include "client/science/gaussian_model.h"
 
-// Covers the rounding of the tables and of their sum.
-static const double SCORE_ROUNDING = 1e-3;
+// Covers the rounding of the tables and of their sum, which grows with the thresholds.
+static float rounded_up(double score) {
+    return (float)(score + 5e-4 + 1e-6 * fabs(score));
+}
 
 void gaussian_sift_init(GaussianSift *sift, const Scene *scene) {
     const GaussianShape *shape = &scene->plan.gaussian;
@@ -21,10 +23,10 @@ void gaussian_sift_init(GaussianSift *sift, const Scene *scene) {
     };
     for (uint32_t distance = 0; distance < shape->points; distance++)
         sift->weight[distance] = (float)gaussian_weight(shape, distance);
-    double offset = gaussian_score_offset(shape, settings) + SCORE_ROUNDING;
+    double offset = gaussian_score_offset(shape, settings);
     for (int step = 0; step < SCORE_STEPS; step++) {
         sift->fit_score[step] =
-            (float)(gaussian_fit_score(shape, 1 + step * (double)sift->fit_step) + offset);
-        sift->null_score[step] = (float)gaussian_null_score(shape, 1 + step * (double)sift->null_step);
+            rounded_up(gaussian_fit_score(shape, 1 + step * (double)sift->fit_step) + offset);
+        sift->null_score[step] = rounded_up(gaussian_null_score(shape, 1 + step * (double)sift->null_step));
     }
 }
