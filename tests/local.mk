@@ -12,6 +12,8 @@ check-local:
 include tests/boinc/local.mk
 include tests/checkpoint/local.mk
 include tests/cli/local.mk
+include tests/client/local.mk
+include tests/dsp/local.mk
 include tests/fuzz/local.mk
 include tests/screens/local.mk
 include tests/base/local.mk

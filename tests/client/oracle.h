@@ -1,0 +1,8 @@
+// The search as it is defined: every place in order, with no screen, no stripes and no judge.
+#pragma once
+
+#include "client/scene.h"
+#include "workunits/result.h"
+
+// It never overflows.
+Result search_every_place(const Scene *scene);
