@@ -16,8 +16,14 @@ typedef struct {
     Result expected;
 } Subject;
 
-// Noise gives some signals of each kind; it gives none, only bests; it repeats, so that every peak has a tie.
-enum { LIVELY, QUIET, REPEATING, SUBJECT_COUNT };
+// All are noise.
+enum {
+    LIVELY,    // has signals of every kind
+    QUIET,     // has bests and next to no signals
+    REPEATING, // has a tie for every peak, and only the Gaussian that slips through the open gate
+    PREEMPTED, // has its best Gaussian before the first reported one, and a better one after
+    SUBJECT_COUNT
+};
 
 typedef struct {
     SearchState state, saved;
@@ -36,6 +42,8 @@ static void choose_settings(Settings *settings, int which) {
     settings->pulse_thresh = 10;
     settings->gauss_null_chi_sq_thresh = 2;
     settings->gauss_peak_power_thresh = 2;
+    if (which == REPEATING) settings->gauss_peak_power_thresh = 30, settings->gauss_chi_sq_thresh = 5;
+    if (which == PREEMPTED) settings->gauss_peak_power_thresh = 2.4, settings->gauss_null_chi_sq_thresh = 1.1;
     if (which != LIVELY) return;
     settings->spike_thresh = 10.5;
     settings->autocorr_thresh = 5;
@@ -51,7 +59,7 @@ static void open_subject(Subject *subject, int which) {
     assert_true(synth_begin(&subject->workunit, 1 << 15, 0.42, 0, &error));
     choose_settings(&header->settings, which);
     assert_true(header_limit_drift(header, drift_limit, drift_limit, &error) &&
-                synth_finish(&subject->workunit, 9, NULL, 0, &error) &&
+                synth_finish(&subject->workunit, which == PREEMPTED ? 33 : 9, NULL, 0, &error) &&
                 scene_create(&subject->workunit, &subject->scene, &error));
     for (size_t n = 1 << 13; which == REPEATING && n < 1 << 15; n++)
         subject->scene.samples[n] = subject->scene.samples[n - (1 << 13)];
@@ -118,8 +126,20 @@ static size_t count_of(const Result *result, SignalKind kind) {
     return count;
 }
 
+static bool best_gaussian_is_preempted(const Candidates *in_order) {
+    float before = -INFINITY, reported = -INFINITY, after = -INFINITY;
+    for (size_t i = 0; i < in_order->count; i++) {
+        const Candidate *candidate = &in_order->items[i];
+        float *highest = candidate->may_report ? &reported : isinf(reported) ? &before : &after;
+        if (candidate->place.kind == GAUSSIAN) *highest = fmaxf(*highest, candidate->ceiling);
+    }
+    return reported < before && before < after;
+}
+
 static void test_the_subjects_are_as_described(void **state) {
     const Subject *subjects = *state;
+    assert_true(subjects[REPEATING].expected.has_best[GAUSSIAN]);
+    assert_true(best_gaussian_is_preempted(&subjects[PREEMPTED].recorded));
     for (SignalKind kind = 0; kind < SIGNAL_KINDS; kind++) {
         assert_true(count_of(&subjects[LIVELY].expected, kind) > 1);
         if (kind == TRIPLET) continue;

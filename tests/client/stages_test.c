@@ -115,6 +115,7 @@ static void test_a_real_workunit_gives_its_check_values(void **state) {
     if (!read_shared(reference->path, &workunit)) {
         print_message("there is no ../shared/workunits/%s\n", reference->path);
         skip();
+        return;
     }
     assert_true(scene_create(&workunit, &scene, &error));
     Sample first = scene.samples[0], last = scene.samples[workunit.header.sample_count - 1];
