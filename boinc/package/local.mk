@@ -1,3 +1,5 @@
+EXTRA_DIST += boinc/package/assemble boinc/package/cpu boinc/package/cuda
+
 if HAVE_BOINC
 # The older kind of run path also serves the libraries' own needs, and comes before the host's copies.
 PACKAGE_LINKING = $(AM_LDFLAGS) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN'
