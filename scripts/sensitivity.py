@@ -63,9 +63,16 @@ class Bench:
             [self.program, *map(str, words)], input=given, stdout=subprocess.PIPE, check=True
         ).stdout
 
-    def inspect(self, folder: str) -> list[Record]:
-        records: list[Record] = json.loads(self.starsift("inspect", self.folder / folder, "--format=json"))
+    def inspect(self, path: Path) -> list[Record]:
+        records: list[Record] = json.loads(self.starsift("inspect", path, "--format=json"))
         return records
+
+    def spikes_of(self, name: str) -> list[Record]:
+        """One result at a time, since a strong tone gives thousands."""
+        signals = self.inspect(self.folder / "results" / f"{name}.sah")
+        if any(signal["overflow"] for signal in signals):
+            raise SystemExit(f"{name} overflowed, which would falsify the figures")
+        return [signal for signal in signals if signal["kind"] == "spike" and not signal["best"]]
 
     def synth(self, name: str, bits: int, seed: int, *more: str) -> None:
         path = self.folder / "workunits" / f"{name}.wu"
@@ -160,30 +167,28 @@ def print_table(rows: list[list[str]]) -> None:
     print()
 
 
-def print_recovery(
-    tones: dict[int, dict[str, list[Tone]]], headers: dict[str, Record], spikes: dict[str, list[Record]]
-) -> None:
+def print_recovery(bench: Bench, tones: dict[int, dict[str, list[Tone]]], headers: dict[str, Record]) -> None:
     rows = [["bits", "drift, Hz/s", *map(str, STRENGTHS)]]
     for bits, workunits in tones.items():
         found: dict[tuple[tuple[int, int], int], list[bool]] = defaultdict(list)
         for name, company in workunits.items():
+            spikes = bench.spikes_of(name)
             for tone in company:
-                found[tone.drifts, tone.strength].append(
-                    any(is_of(s, tone, headers[name]) for s in spikes[name])
-                )
+                found[tone.drifts, tone.strength].append(any(is_of(s, tone, headers[name]) for s in spikes))
         for drifts in DRIFTS:
             shares = [f"{statistics.mean(found[drifts, strength]):.0%}" for strength in STRENGTHS]
             rows.append([str(bits), f"±{drifts[0]} to {drifts[1]}", *shares])
     print_table(rows)
 
 
-def print_false_alarms(headers: dict[str, Record], spikes: dict[str, list[Record]]) -> None:
+def print_false_alarms(bench: Bench, headers: dict[str, Record]) -> None:
     rows = [["noise", "workunits", "", *map(str, THRESHOLDS)]]
     for prefix, label in {
         **{f"noise-{bits}.": f"{bits}-bit" for bits in DEPTHS},
         "split.": "through `split`",
     }.items():
         names = [name for name in headers if name.startswith(prefix)]
+        spikes = {name: bench.spikes_of(name) for name in names}
         measured, expected = [], []
         for threshold in THRESHOLDS:
             counts = [sum(spike["peak_power"] > threshold for spike in spikes[name]) for name in names]
@@ -203,18 +208,11 @@ def measure(bench: Bench, arguments: argparse.Namespace) -> None:
         "run", bench.folder / "workunits", "-o", bench.folder / "results", backend, "--max-signals=100000"
     )
 
-    headers = {header["workunit"]: header for header in bench.inspect("workunits")}
-    spikes: dict[str, list[Record]] = defaultdict(list)
-    for signal in bench.inspect("results"):
-        if signal["overflow"]:
-            raise SystemExit(f"{signal['workunit']} overflowed, which would falsify the figures")
-        if signal["kind"] == "spike" and not signal["best"]:
-            spikes[signal["workunit"]].append(signal)
-
+    headers = {header["workunit"]: header for header in bench.inspect(bench.folder / "workunits")}
     print(f"Share of {arguments.trials} tones recovered, by strength in an FFT of {bench.longest_fft}:\n")
-    print_recovery(tones, headers, spikes)
+    print_recovery(bench, tones, headers)
     print("Spikes in pure noise, by threshold:\n")
-    print_false_alarms(headers, spikes)
+    print_false_alarms(bench, headers)
 
 
 def main() -> None:
