@@ -15,7 +15,7 @@ static const size_t HEADROOM = 64 << 20;
 
 // Measured on an H100.
 static const ByStage FUSED_COSTS = {{4e-14, 2.3e-14, 1.2e-12, 8e-13, 7e-14}};
-static const ByStage PORTABLE_COSTS = {{1.6e-13, 2.5e-13, 1.2e-12, 1e-12, 1.6e-13}};
+static const ByStage PORTABLE_COSTS = {{2.7e-13, 3.4e-13, 3e-12, 1.5e-12, 2.5e-13}};
 
 typedef struct {
     Screen screen;

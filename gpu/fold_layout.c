@@ -4,7 +4,7 @@
 
 enum { WARP = 32, LOG_WARP = 5, VALUE_BYTES = 4, RESERVED_BYTES = 1 << 10 };
 
-// Idle lanes and odd widths cost a warp most of a round of positions, so its scratch should hold several.
+// Idle threads and odd widths cost a warp most of a round of positions, so its scratch should hold several.
 enum { AMPLE_SCRATCH = 1700, SCANT_SCRATCH = 600 };
 
 // Folding a tile takes about this many times n^2 * columns / 32 clock cycles.
@@ -33,10 +33,10 @@ static void spread_lanes(const LengthPlan *at, uint32_t log_columns, uint32_t sc
                          FoldLayout *layout) {
     uint32_t last_level = at->fold_levels - 1;
     layout->log_columns = log_columns;
-    // With columns an odd multiple of their lanes apart, the 32 lanes meet 32 different banks.
-    uint32_t lanes = WARP >> log_columns;
-    layout->column_stride = ((at->segment_length + TILE_PADDING + lanes - 1) / lanes | 1) * lanes;
-    layout->light = layout->tile_in_shared && lanes == 1 && at->segment_length <= LONGEST_LIGHT_SEGMENT;
+    // With columns an odd multiple of their threads apart, the 32 threads meet 32 different banks.
+    uint32_t threads = WARP >> log_columns;
+    layout->column_stride = ((at->segment_length + TILE_PADDING + threads - 1) / threads | 1) * threads;
+    layout->light = layout->tile_in_shared && threads == 1 && at->segment_length <= LONGEST_LIGHT_SEGMENT;
     layout->scratch_values = 0;
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
         uint32_t level = log_columns == LOG_WARP || last_level < UNROLLED_LEVEL ? last_level : UNROLLED_LEVEL;

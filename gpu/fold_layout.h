@@ -1,7 +1,7 @@
 // How the folds of one FFT length are shared out on a device.
 //
 // A tile is one segment of a few columns. A group is the folds with the same terms and width, which read
-// nearly the same points. A warp takes a group: its lanes spread over the tile's columns and, where a long
+// nearly the same points. A warp takes a group: its threads spread over the tile's columns and, where a long
 // segment leaves room for fewer than 32 of those, over positions in the fold as well.
 #pragma once
 

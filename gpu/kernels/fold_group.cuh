@@ -13,6 +13,12 @@ __device__ inline uint32_t second_half(uint32_t width, uint32_t level) {
     return ((width >> level) + 1) / 2;
 }
 
+template <class Value>
+struct GroupScore {
+    Value highest;        // or 0, if that is higher
+    uint32_t high_levels; // a bit for each at which either lane reached the least score of interest
+};
+
 template <class Value, int TERMS, bool LIGHT>
 struct FoldGroup {
     static constexpr int PERIODS = TERMS - 1, DEEPEST = LIGHT ? DEEPEST_LIGHT_LEVEL : DEEPEST_THREAD_LEVEL;
@@ -31,7 +37,7 @@ struct FoldGroup {
     const Value *column;
     Value *scratch;
     uint32_t width;
-    uint32_t seat, seats;        // among the lanes that share the column
+    uint32_t member, team;       // among the threads that share the column
     Value top[DEEPEST + 1] = {}; // by level
 
     __device__ uint32_t thread_level() const {
@@ -67,10 +73,11 @@ struct FoldGroup {
         return sums;
     }
 
-    // One round of SPAN positions a lane, from `first` up to `end`. Spare lanes repeat the last positions.
+    // One round of SPAN positions a thread, from `first` up to `end`. Spare threads repeat the last
+    // positions.
     template <int SPAN>
     __device__ __forceinline__ uint32_t fold_round(uint32_t level, uint32_t first, uint32_t end, bool keep) {
-        uint32_t own = first + SPAN * seat, position = min(own, end - SPAN);
+        uint32_t own = first + SPAN * member, position = min(own, end - SPAN);
         Sums<SPAN> sums;
         if (SPAN > 1 || level >= UNROLLED_LEVEL)
             sums = subtree<DEEPEST, SPAN>(column + position, level);
@@ -86,7 +93,7 @@ struct FoldGroup {
                 if (position + i / PERIODS >= own)
                     scratch_at(position + i / PERIODS)[i % PERIODS * period_stride()] = sums.of[i];
         }
-        return SPAN * seats;
+        return SPAN * team;
     }
 
     __device__ Value *scratch_at(uint32_t position) const {
@@ -103,10 +110,12 @@ struct FoldGroup {
         uint32_t top_level = thread_level(), dropping_levels = width & ((1 << top_level) - 1);
         uint32_t top_width = width >> top_level, done = 0;
         bool keep = !LIGHT && top_level + 1 < layout.levels, wide = !LIGHT && top_level >= UNROLLED_LEVEL;
+        // Two positions each would put a team's threads in each other's banks, so only a lone one takes two.
+        uint32_t too_few_for_three = team > 1 ? team : 2;
 #pragma unroll 1
-        while (wide && top_width >= 3 && done + 2 * seats < top_width + (seats > 1) * seats)
+        while (wide && done + too_few_for_three < top_width)
             done += fold_round<3>(top_level, done, top_width, keep);
-        if (wide && done + 2 == top_width && seats == 1)
+        if (wide && team == 1 && done + 2 == top_width)
             done += fold_round<2>(top_level, done, top_width, keep);
 #pragma unroll 1
         while (done < top_width || dropping_levels) {
@@ -118,12 +127,12 @@ struct FoldGroup {
         }
     }
 
-    // One of the last levels, with the lanes that share the column. Returns its top.
+    // One of the last levels, with the threads that share the column. Returns its top.
     __device__ __forceinline__ Value fold_together(uint32_t level) {
         Value highest = splat<Value>(0);
         __syncwarp();
 #pragma unroll 1
-        for (uint32_t position = seat; position < width >> level; position += seats) {
+        for (uint32_t position = member; position < width >> level; position += team) {
             Value *point = scratch_at(position),
                   *partner = scratch_at(position + second_half(width, level - 1));
             Sums<1> sums;
@@ -135,32 +144,38 @@ struct FoldGroup {
         return highest;
     }
 
-    // Of this lane's share of the positions, or 0 if that is higher. `scales` are by level.
-    __device__ __forceinline__ Value highest_score(const float *scales) {
-        // Each lane fetches one level's scale, long before it is needed.
-        Value score = splat<Value>(0);
+    // Of this thread's share of the positions. `scales` are by level.
+    __device__ __forceinline__ GroupScore<Value> score(const float *scales, Value least) {
+        // Each thread fetches one level's scale, long before it is needed.
         float own_scale = __ldg(scales + min(threadIdx.x % WARP, layout.levels - 1));
         fold_alone();
-        Value scale = splat<Value>(own_scale);
+        GroupScore<Value> found = {};
+        auto count = [&, scale = splat<Value>(own_scale)](uint32_t level, Value highest_sum) {
+            Value score = highest_sum * __shfl_sync(WHOLE_WARP, scale, level);
+            found.highest = higher(found.highest, score);
+            if (any_reaches(score, least)) found.high_levels |= 1 << level;
+        };
 #pragma unroll
         for (uint32_t level = 0; level <= DEEPEST; level++) {
             if (level > thread_level()) break;
-            score = higher(score, top[level] * __shfl_sync(WHOLE_WARP, scale, level));
+            count(level, top[level]);
         }
 #pragma unroll 1
         for (uint32_t level = thread_level() + 1; !LIGHT && level < layout.levels; level++)
-            score = higher(score, fold_together(level) * __shfl_sync(WHOLE_WARP, scale, level));
+            count(level, fold_together(level));
         __syncwarp();
-        return score;
+        return found;
     }
 };
 
-// The score of one fold of one lane of one column, plainly and in single precision, by a whole warp.
+// The highest score of one fold of one lane of one column, plainly and in single precision, by a whole warp.
+// `levels` has a bit for each level to try.
 template <class Value>
 __device__ float fold_score(const Value *column, int lane, Fold fold, uint32_t levels, const float *scales) {
     uint32_t width = fold_width(fold);
     float score = -INFINITY;
-    for (uint32_t level = 0; level < levels; level++) {
+    for (; levels; levels &= levels - 1) {
+        uint32_t level = __ffs(levels) - 1;
         // Wide levels give each thread positions of its own; narrow ones share out a position's points.
         uint32_t sharing = width >> level >= WARP ? 1 : min(WARP, 1U << level);
         for (uint32_t first = 0; first < width >> level; first += WARP / sharing) {

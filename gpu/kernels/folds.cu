@@ -4,13 +4,14 @@
 
 namespace {
 
-constexpr uint32_t MOST_THREADS = FOLD_WARPS * WARP, TABLE_THREADS = 128;
+constexpr uint32_t MOST_THREADS = FOLD_WARPS * WARP, MOST_LIGHT_THREADS = LIGHT_FOLD_WARPS * WARP,
+                   TABLE_THREADS = 128;
 
 // One thread's column of one tile.
 template <class Value>
 struct Seat {
     uint32_t job, segment, column;
-    uint32_t first_position, positions; // among the warp's lanes that share the column
+    uint32_t member, team; // among the warp's threads that share the column
     float mean[LANES<Value>];
 
     __device__ Seat(const Batch &batch, const FoldLayout &layout, uint32_t tile) {
@@ -18,8 +19,8 @@ struct Seat {
         job = segment_in_batch / batch.at.segment_count;
         segment = segment_in_batch % batch.at.segment_count;
         column = ((tile & ((1 << log_tiles) - 1)) << layout.log_columns) + column_in_tile(layout);
-        first_position = threadIdx.x % WARP >> layout.log_columns;
-        positions = WARP >> layout.log_columns;
+        member = threadIdx.x % WARP >> layout.log_columns;
+        team = WARP >> layout.log_columns;
         for (int lane = 0; lane < LANES<Value>; lane++)
             mean[lane] =
                 batch.means[((size_t(segment_in_batch) << batch.log_length) + column) * LANES<Value> + lane];
@@ -59,87 +60,93 @@ __device__ float pulse_slack(const Batch &batch, const FoldLayout &layout, float
     return bin_slack(batch.precision, mean) + layout.scale_error;
 }
 
-// Scores below this are not worth a second look. A group's score is never below 0, so a bar of 0 passes all.
+// Scores below these are not worth a second look.
 template <class Value>
-__device__ float least_score(const Batch &batch, const FoldLayout &layout, const Seat<Value> &seat,
-                             int lane) {
-    float bar = fminf(*static_cast<volatile float *>(&batch.ledger->bars.pulse), 1);
-    bool searched = __ldg(&batch.jobs[seat.job].pair[lane]) != NO_PAIR && seat.column != 0 &&
-                    !surely_silent(seat.mean[lane]);
-    return bar - (searched ? pulse_slack(batch, layout, seat.mean[lane]) : -INFINITY);
+__device__ Value least_scores(const Batch &batch, const FoldLayout &layout, const Seat<Value> &seat) {
+    float bar = fminf(*static_cast<volatile float *>(&batch.ledger->bars.pulse), 1), least[LANES<Value>];
+    for (int lane = 0; lane < LANES<Value>; lane++) {
+        bool searched = __ldg(&batch.jobs[seat.job].pair[lane]) != NO_PAIR && seat.column != 0 &&
+                        !surely_silent(seat.mean[lane]);
+        least[lane] =
+            searched ? bar - pulse_slack(batch, layout, seat.mean[lane]) : NAN; // which nothing reaches
+    }
+    return from_lanes<Value>(least[0], least[LANES<Value> - 1]);
 }
 
-// A group's highest score mixes its periods, some of which may not exist. So where that is high, the warp
-// folds the column again, period by period. `suspects` has a bit for each thread that saw a high score.
+// A bit for each of the tile's columns in which any thread says yes.
+__device__ uint32_t columns_where(const FoldLayout &layout, bool yes) {
+    uint32_t threads = __ballot_sync(WHOLE_WARP, yes);
+    for (uint32_t shift = WARP / 2; shift >= 1U << layout.log_columns; shift /= 2)
+        threads = (threads | threads >> shift) & ((1 << shift) - 1);
+    return threads;
+}
+
+// A group's score mixes its periods, some of which may not exist. So where that is high, the warp folds the
+// column again, period by period, at the levels that were high. Returns the least scores as they now stand.
 template <class Value>
-__device__ __noinline__ void offer_folds(const Batch &batch, const FoldLayout &layout, Seat<Value> seat,
-                                         const Value *column, int lane, uint32_t suspects, Fold first,
-                                         const float *scales) {
-    uint32_t n = batch.at.segment_length, columns = 1 << layout.log_columns;
-    uint32_t shortest = max(first.span, shortest_span(first.terms, n)),
-             longest = min(first.span + first.terms - 2, longest_span(first.terms, n));
-    for (uint32_t shift = WARP / 2; shift >= columns; shift /= 2)
-        suspects = (suspects | suspects >> shift) & ((1 << shift) - 1);
-    for (; suspects; suspects &= suspects - 1) {
-        int owner = __ffs(suspects) - 1;
-        const Value *points = column + (owner - int(seat.column_in_tile(layout))) * int(layout.column_stride);
-        for (Fold fold{first.terms, shortest}; fold.span <= longest; fold.span++) {
-            float score = fold_score(points, lane, fold, layout.levels, scales), mean = seat.mean[lane];
-            if (threadIdx.x % WARP != owner) continue;
-            Place place{PULSE, batch.jobs[seat.job].pair[lane], bin_in_column(batch, seat.column),
-                        seat.segment, fold_code(fold)};
-            offer(batch,
-                  ranked_candidate(place, score, pulse_slack(batch, layout, mean) * fmaxf(score, 1), 1),
-                  &batch.ledger->bars.pulse, mean);
+__device__ __noinline__ Value offer_folds(const Batch &batch, const FoldLayout &layout, Seat<Value> seat,
+                                          const Value *column, GroupScore<Value> found, Fold first,
+                                          const float *scales) {
+    uint32_t n = batch.at.segment_length, shortest = max(first.span, shortest_span(first.terms, n));
+    uint32_t longest = min(first.span + first.terms - 2, longest_span(first.terms, n)),
+             levels = found.high_levels;
+    for (uint32_t bit = 1; bit < WARP; bit *= 2) levels |= __shfl_xor_sync(WHOLE_WARP, levels, bit);
+    Value least = least_scores(batch, layout, seat);
+#pragma unroll
+    for (int lane = 0; lane < LANES<Value>; lane++) {
+        float mean = seat.mean[lane];
+        uint32_t suspects = columns_where(layout, lane_of(found.highest, lane) >= lane_of(least, lane));
+        for (; suspects; suspects &= suspects - 1) {
+            int owner = __ffs(suspects) - 1;
+            const Value *points =
+                column + (owner - int(seat.column_in_tile(layout))) * int(layout.column_stride);
+            for (Fold fold{first.terms, shortest}; fold.span <= longest; fold.span++) {
+                float score = fold_score(points, lane, fold, levels, scales);
+                if (threadIdx.x % WARP != owner || score < lane_of(least, lane)) continue;
+                Place place{PULSE, batch.jobs[seat.job].pair[lane], bin_in_column(batch, seat.column),
+                            seat.segment, fold_code(fold)};
+                float slack = pulse_slack(batch, layout, mean) * fmaxf(score, 1);
+                offer(batch, ranked_candidate(place, score, slack, 1), &batch.ledger->bars.pulse, mean);
+            }
         }
     }
+    return least;
 }
 
 // Takes this warp's groups of TERMS terms, from `group` on. Returns its first group of the next kind.
 template <class Value, int TERMS, bool LIGHT>
 __device__ __forceinline__ uint32_t fold_groups(const Batch &batch, const FoldLayout &layout,
                                                 const Seat<Value> &seat, const Value *column, Value *scratch,
-                                                const float *all_scales, uint32_t group,
-                                                float (&least)[LANES<Value>]) {
+                                                const float *all_scales, uint32_t group, Value &least) {
     constexpr int KIND = TERMS - FEWEST_TERMS;
-    uint32_t first_group = 0;
+    uint32_t member = LIGHT ? 0 : seat.member, team = LIGHT ? 1 : seat.team, first_group = 0;
     if constexpr (KIND > 0) first_group = layout.group_end[KIND - 1];
 #pragma unroll 1
     for (; group < layout.group_end[KIND]; group += layout.parts * layout.warps) {
         uint32_t width = layout.first_width[KIND] + group - first_group;
         const float *scales = all_scales + group * layout.levels;
-        Value score =
-            FoldGroup<Value, TERMS, LIGHT>{
-                layout, column, scratch, width, LIGHT ? 0 : seat.first_position, LIGHT ? 1 : seat.positions}
-                .highest_score(scales);
-#pragma unroll
-        for (int lane = 0; lane < LANES<Value>; lane++) {
-            if (!__any_sync(WHOLE_WARP, lane_of(score, lane) >= least[lane])) continue;
-            least[lane] = least_score(batch, layout, seat, lane); // the bar may have risen meanwhile
-            uint32_t suspects = __ballot_sync(WHOLE_WARP, lane_of(score, lane) >= least[lane]);
-            if (suspects)
-                offer_folds(batch, layout, seat, column, lane, suspects, {TERMS, width * (TERMS - 1)},
-                            scales);
-        }
+        FoldGroup<Value, TERMS, LIGHT> folds{layout, column, scratch, width, member, team};
+        GroupScore<Value> found = folds.score(scales, least);
+        if (__any_sync(WHOLE_WARP, found.high_levels))
+            least = offer_folds(batch, layout, seat, column, found, {TERMS, width * (TERMS - 1)}, scales);
     }
     return group;
 }
 
 template <class Value, bool TILE_IN_SHARED, bool LIGHT>
-__global__ void __launch_bounds__(LIGHT ? LIGHT_FOLD_WARPS *WARP : MOST_THREADS, 1)
+__global__ void __launch_bounds__(LIGHT ? MOST_LIGHT_THREADS : MOST_THREADS, 1)
     folds(const __grid_constant__ Batch batch, const __grid_constant__ FoldLayout layout, const float *scales,
           const Value *tiles, uint32_t first_block) {
     uint32_t tile = (first_block + blockIdx.x) / layout.parts,
              part = (first_block + blockIdx.x) % layout.parts;
-    // Taken from one lane, so that the compiler knows it for the same in all.
+    // Taken from one thread, so that the compiler knows it for the same in all.
     uint32_t warp = __shfl_sync(WHOLE_WARP, threadIdx.x / WARP, 0);
     Seat<Value> seat(batch, layout, tile);
     Value *scratch = shared_memory<Value>() + warp * layout.scratch_values + seat.column_in_tile(layout);
     Value *copy = shared_memory<Value>() + layout.warps * layout.scratch_values +
                   seat.column_in_tile(layout) * layout.column_stride;
     const Value *column = TILE_IN_SHARED ? copy : tiles + size_t(tile) * layout.column_stride;
-    float least[LANES<Value>];
-    for (int lane = 0; lane < LANES<Value>; lane++) least[lane] = least_score(batch, layout, seat, lane);
+    Value least = least_scores(batch, layout, seat);
     if constexpr (TILE_IN_SHARED) {
         fill_column(batch, layout, seat, copy);
         __syncthreads();

@@ -68,9 +68,15 @@ __device__ float highest_window(const float *sums, int points, int reach, const 
     return highest;
 }
 
-// Half precision sends what may matter for a second look.
+// Half precision sends what may matter for a second look. Early in a search that is most bins, so as the
+// list fills it keeps to the stripe's leaders: the judge will seldom need to hear the rest.
 __device__ void send_or_doubt(const Batch &batch, const Candidate &candidate, Turn chirp) {
-    bool doubtful = batch.half && (candidate.may_report || candidate.ceiling > batch.ledger->bars.gaussian);
+    constexpr float NEAR_THE_LEAD = 2.5f;
+    volatile Ledger *ledger = batch.ledger;
+    float lead = candidate.ceiling - ledger->bars.gaussian;
+    bool trails = ledger->doubt_count > MOST_DOUBTS / 8 && lead < ledger->gaussian_lead - NEAR_THE_LEAD;
+    if (lead > ledger->gaussian_lead) raise_to(&batch.ledger->gaussian_lead, lead);
+    bool doubtful = batch.half && (candidate.may_report || (lead > 0 && !trails));
     uint32_t index = doubtful ? atomicAdd(&batch.ledger->doubt_count, 1) : uint32_t(MOST_DOUBTS);
     if (index < MOST_DOUBTS)
         batch.ledger->doubts[index] = {chirp, candidate.place, batch.log_length};

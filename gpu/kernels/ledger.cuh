@@ -28,7 +28,8 @@ __device__ inline void raise_to(float *highest, float value) {
 
 // Sends what may be reported or may beat the bar, and raises the bar for the rest of the stripe.
 __device__ inline void offer(const Batch &batch, const Candidate &candidate, float *bar, float mean) {
-    if (!candidate.may_report && !(candidate.ceiling > *static_cast<volatile float *>(bar))) return;
-    if (surely_audible(mean)) raise_to(bar, candidate.value - candidate.slack);
+    float to_beat = *static_cast<volatile float *>(bar), surely = candidate.value - candidate.slack;
+    if (!candidate.may_report && !(candidate.ceiling > to_beat)) return;
+    if (surely > to_beat && surely_audible(mean)) raise_to(bar, surely);
     send(batch, candidate);
 }

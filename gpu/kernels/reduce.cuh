@@ -24,15 +24,26 @@ struct Totals {
         }
     }
 
-    // Afterwards the first of every `team` threads has its team's totals. The whole block must call it.
-    __device__ void add_across(uint32_t team) {
+    // Puts each warp's totals where the whole block, all of which must call it, can read them.
+    __device__ const Totals *share_with_block() const {
         __shared__ Totals of_warp[WARP];
-        add_across_warp(1, min(team, WARP));
-        if (team <= WARP) return;
         if (threadIdx.x % WARP == 0) of_warp[threadIdx.x / WARP] = *this;
         __syncthreads();
-        if (threadIdx.x % team != 0) return;
-        for (uint32_t warp = 1; warp < team / WARP; warp++) add(of_warp[threadIdx.x / WARP + warp]);
+        return of_warp;
+    }
+
+    __device__ static Totals of_all(const Totals *totals, uint32_t count) {
+        Totals all = totals[0];
+        for (uint32_t i = 1; i < count; i++) all.add(totals[i]);
+        return all;
+    }
+
+    // Afterwards the first of every `team` threads has its team's totals. The whole block must call it.
+    __device__ void add_across(uint32_t team) {
+        add_across_warp(1, min(team, WARP));
+        if (team <= WARP) return;
+        const Totals *of_warp = share_with_block();
+        if (threadIdx.x % team == 0) *this = of_all(of_warp + threadIdx.x / WARP, team / WARP);
     }
 };
 
@@ -88,13 +99,19 @@ __device__ inline void offer_spike(const Batch &batch, uint32_t pair, uint32_t s
 template <class Value>
 __device__ inline void conclude_in_block(const Batch &batch, const Job &job, uint32_t spectrum,
                                          Totals<Value> totals, uint32_t team) {
-    totals.add_across(team);
-    for (int lane = 0; lane < LANES<Value>; lane++)
-        if (threadIdx.x % team == 0)
-            offer_spike(batch, job.pair[lane], spectrum, totals.sum[lane], lane_of(totals.top, lane));
+    totals.add_across_warp(1, min(team, WARP));
+    Totals<Value> of_team = totals;
     totals.add_across_warp(team, WARP);
+    const Totals<Value> *of_warp = totals.share_with_block();
+    if (threadIdx.x == blockDim.x - 1) {
+        totals = Totals<Value>::of_all(of_warp, blockDim.x / WARP);
+        for (int lane = 0; lane < LANES<Value>; lane++)
+            add_to_mean_power(batch, job.pair[lane], totals.sum[lane]);
+    }
+    if (threadIdx.x % team != 0) return;
+    if (team > WARP) of_team = Totals<Value>::of_all(of_warp + threadIdx.x / WARP, team / WARP);
     for (int lane = 0; lane < LANES<Value>; lane++)
-        if (threadIdx.x % max(team, WARP) == 0) add_to_mean_power(batch, job.pair[lane], totals.sum[lane]);
+        offer_spike(batch, job.pair[lane], spectrum, of_team.sum[lane], lane_of(of_team.top, lane));
 }
 
 // Adds part of a spectrum to its SpectrumSums, for launch_conclusions to finish. `spectrum` counts through

@@ -45,6 +45,14 @@ __device__ inline half2 lower(half2 a, half2 b) {
     return __hmin2(a, b);
 }
 
+__device__ inline bool any_reaches(float value, float least) {
+    return value >= least;
+}
+
+__device__ inline bool any_reaches(half2 value, half2 least) {
+    return !__hbltu2(value, least);
+}
+
 __device__ inline float highest_in_warp(float value) {
     for (uint32_t bit = 1; bit < WARP; bit *= 2)
         value = fmaxf(value, __shfl_xor_sync(WHOLE_WARP, value, bit));
