@@ -37,6 +37,7 @@ def main() -> None:
     parser.add_argument("--programs", type=Path, default=Path("build"), help="where starsift was built")
     parser.add_argument("--count", type=int, default=1000, help="results to time; a fiftieth are audited")
     arguments = parser.parse_args()
+    arguments.programs = arguments.programs.resolve()
     validator = arguments.programs / "starsift-validator"
     assimilator = arguments.programs / "starsift-assimilator"
     count = arguments.count

@@ -1,5 +1,6 @@
 // Whole searches on the GPU's fused, half-precision path against its portable, single-precision one.
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +10,7 @@
 #include "tests/unit.h"
 #include "workunits/synth.h"
 
-enum { WORKUNITS = 300, SAMPLES = 1 << 17 };
+enum { WORKUNITS = 300, COUNTERS = 6, SAMPLES = 1 << 17 };
 
 static Screen *open_or_skip(CudaOptions options) {
     Error error;
@@ -44,12 +45,11 @@ static void lower_thresholds(Settings *settings) {
 }
 
 // Every third workunit has signals near the thresholds, and every third has interference as well.
-static void make_trial(Trial *trial, unsigned seed, double drift_limit) {
+static bool make_trial(Trial *trial, unsigned seed, double drift_limit, Error *error) {
     const double angle_ranges[] = {0.42, 0.008, 1.3, 0.25, 0.9};
     unsigned short state[3] = {(unsigned short)seed, 7, 11};
-    Error error;
     *trial = (Trial){0};
-    assert_true(synth_begin(&trial->workunit, SAMPLES, angle_ranges[seed % 5], drift_limit, &error));
+    if (!synth_begin(&trial->workunit, SAMPLES, angle_ranges[seed % 5], drift_limit, error)) return false;
     Header *header = &trial->workunit.header;
     header->bits_per_sample = 2U << seed % 4;
     lower_thresholds(&header->settings);
@@ -63,36 +63,73 @@ static void make_trial(Trial *trial, unsigned seed, double drift_limit) {
     }
     if (seed % 3 == 2)
         signals[seed / 3 % 2 ? INJECT_TONE : INJECT_PULSES].power *= pow(10, 0.5 + 2 * erand48(state));
-    if (!synth_finish(&trial->workunit, seed, signals, seed % 3 ? INJECTION_KINDS : 0, &error) ||
-        !scene_create(&trial->workunit, &trial->scene, &error))
-        fail_msg("%s", error.message);
+    return synth_finish(&trial->workunit, seed, signals, seed % 3 ? INJECTION_KINDS : 0, error) &&
+           scene_create(&trial->workunit, &trial->scene, error);
+}
+
+// The judge takes most of the time, so several threads count, each with screens of its own.
+typedef struct {
+    pthread_t thread;
+    Screen *fused, *portable;
+    unsigned first_seed;
+    size_t searched, differing, never_careful, by_kind[SIGNAL_KINDS];
+    Error error;
+} Counter;
+
+static bool count_one(Counter *counter, unsigned seed) {
+    Trial trial;
+    SearchTally tally = {0};
+    Result expected = {0}, found = {0};
+    bool searched = make_trial(&trial, seed, 0.3, &counter->error) &&
+                    trial_search(&trial, counter->portable, &expected, &tally, &counter->error) &&
+                    trial_search(&trial, counter->fused, &found, &tally, &counter->error);
+    counter->searched += searched;
+    counter->differing += !results_are_identical(&found, &expected);
+    counter->never_careful += tally.careful_stripes == 0;
+    for (size_t i = 0; i < expected.count; i++) counter->by_kind[expected.signals[i].kind]++;
+    result_free(&expected);
+    result_free(&found);
+    trial_free(&trial);
+    return searched;
+}
+
+static void *count_misses(void *context) {
+    Counter *counter = context;
+    for (unsigned seed = counter->first_seed; seed < WORKUNITS && count_one(counter, seed);) seed += COUNTERS;
+    return NULL;
+}
+
+static void finish_counter(Counter *counter, Counter *all) {
+    pthread_join(counter->thread, NULL);
+    if (counter->error.message[0]) print_error("%s\n", counter->error.message);
+    all->searched += counter->searched;
+    all->differing += counter->differing;
+    all->never_careful += counter->never_careful;
+    for (int kind = 0; kind < SIGNAL_KINDS; kind++) all->by_kind[kind] += counter->by_kind[kind];
+    counter->fused->destroy(counter->fused);
+    counter->portable->destroy(counter->portable);
 }
 
 static void half_precision_misses_nothing(void **state) {
     (void)state;
-    Screen *fused = open_or_skip((CudaOptions){0}), *portable = open_or_skip((CudaOptions){.portable = true});
-    size_t by_kind[SIGNAL_KINDS] = {0}, differing = 0, never_careful = 0;
-    for (unsigned seed = 0; seed < WORKUNITS; seed++) {
-        Trial trial;
-        make_trial(&trial, seed, 0.3);
-        SearchTally tally;
-        Result expected = search(&trial, portable, &tally), found = search(&trial, fused, &tally);
-        differing += !results_are_identical(&found, &expected);
-        never_careful += tally.careful_stripes == 0;
-        for (size_t i = 0; i < expected.count; i++) by_kind[expected.signals[i].kind]++;
-        result_free(&expected);
-        result_free(&found);
-        trial_free(&trial);
+    Counter counters[COUNTERS], all = {0};
+    for (unsigned i = 0; i < COUNTERS; i++) {
+        counters[i] = (Counter){
+            .fused = open_or_skip((CudaOptions){.memory_budget = 64 << 20}),
+            .portable = open_or_skip((CudaOptions){.portable = true, .memory_budget = 64 << 20}),
+            .first_seed = i,
+        };
+        assert_int_equal(pthread_create(&counters[i].thread, NULL, count_misses, &counters[i]), 0);
     }
-    print_message("%d workunits, %zu wholly in half precision, %zu differing\n", WORKUNITS, never_careful,
-                  differing);
+    for (unsigned i = 0; i < COUNTERS; i++) finish_counter(&counters[i], &all);
+    print_message("%zu workunits, %zu wholly in half precision, %zu differing\n", all.searched,
+                  all.never_careful, all.differing);
     for (int kind = 0; kind < SIGNAL_KINDS; kind++)
-        print_message("%s: %zu\n", signal_kind_name(kind), by_kind[kind]);
-    assert_int_equal(differing, 0);
-    assert_true(never_careful > WORKUNITS / 2);
-    for (int kind = 0; kind < SIGNAL_KINDS; kind++) assert_true(by_kind[kind] > WORKUNITS / 3);
-    fused->destroy(fused);
-    portable->destroy(portable);
+        print_message("%s: %zu\n", signal_kind_name(kind), all.by_kind[kind]);
+    assert_int_equal(all.searched, WORKUNITS);
+    assert_int_equal(all.differing, 0);
+    assert_true(all.never_careful > WORKUNITS / 2);
+    for (int kind = 0; kind < SIGNAL_KINDS; kind++) assert_true(all.by_kind[kind] > WORKUNITS / 3);
 }
 
 static void smaller_cards_find_the_same(void **state) {
@@ -106,7 +143,7 @@ static void smaller_cards_find_the_same(void **state) {
     Screen *usual = open_or_skip((CudaOptions){0});
     Trial trial;
     SearchTally tally;
-    make_trial(&trial, 0, 3);
+    assert_true(make_trial(&trial, 0, 3, &(Error){0}));
     trial.workunit.header.settings.max_signals = MAX_SIGNALS;
     Result expected = search(&trial, usual, &tally);
     assert_true(expected.count > 0);
@@ -129,7 +166,7 @@ static void a_full_card_is_a_device_error(void **state) {
     Result result;
     SearchTally tally;
     Error error;
-    make_trial(&trial, 0, 0.3);
+    assert_true(make_trial(&trial, 0, 0.3, &error));
     assert_false(trial_search(&trial, screen, &result, &tally, &error));
     assert_int_equal(error.kind, ERROR_DEVICE);
     assert_non_null(strstr(error.message, "too full"));
