@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum {
     SPIKES = 1 << SPIKE,
@@ -17,7 +18,7 @@ enum {
 
 static const Rule RULES[] = {
     {FIELD(freq), MEASURE_ABSOLUTE, 0.01, ALL, ALL},
-    {FIELD(time), MEASURE_ABSOLUTE, 1.0 / 86400, ALL, ALL},
+    {FIELD(time), MEASURE_ABSOLUTE, 1.0 / SECONDS_PER_DAY, ALL, ALL},
     {FIELD(chirp_rate), MEASURE_ABSOLUTE, 0.01, ALL, ALL},
     {FIELD(fft_len), MEASURE_COUNT, 0.01, ALL, ALL},
     {FIELD(ra), MEASURE_HOURS, 0.00066, ALL, ALL},

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "dsp/elementary.h"
 #include "workunits/header_fields.h"
 #include "workunits/limits.h"
@@ -99,7 +100,7 @@ bool header_point(Header *header, double ra_hours, double dec_degrees, Error *er
     if (!track) return false;
     for (size_t i = 0; i <= steps; i++) {
         double share = (double)i / (double)steps;
-        track[i] = (Pointing){header->start_julian_date + share * header_duration(header) / 86400,
+        track[i] = (Pointing){header->start_julian_date + share * header_duration(header) / SECONDS_PER_DAY,
                               fmod(ra_hours + share * hours, 24), dec_degrees};
     }
     free(header->track);

@@ -64,7 +64,7 @@ static bool complete_track(const Tree *tree, const Element *data_desc, Header *h
              !section_read(&TRACK_END, &track[1], tree, data_desc, error))
         return FAIL_IN(error, "<coords> holds no track");
     track[0].julian_date = header->start_julian_date;
-    track[1].julian_date = header->start_julian_date + header_duration(header) / 86400;
+    track[1].julian_date = header->start_julian_date + header_duration(header) / SECONDS_PER_DAY;
     header->track_length = 2;
     return true;
 }

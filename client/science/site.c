@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static const double SECONDS_A_DAY = 86400;
+#include "base/text.h"
 
 bool site_is_silent(const Site *site, double mean) {
     return !(mean > SILENCE * site->at->length * site->scene->sample_power);
@@ -42,7 +42,7 @@ static Pointing pointing_at(const Header *header, double julian_date) {
 
 Signal site_signal(const Site *site, uint32_t bin, double seconds) {
     const Header *header = site->scene->header;
-    double time = header->start_julian_date + seconds / SECONDS_A_DAY;
+    double time = header->start_julian_date + seconds / SECONDS_PER_DAY;
     double frequency =
         site->place.kind == AUTOCORR ? header->center_hz : bin_frequency(header, site->at->length, bin);
     Pointing pointing = pointing_at(header, time);
