@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/folder.h"
+
 #define TEMPORARY_PREFIX ".starsift-"
 
 static const char *advice_for(int cause) {
@@ -29,8 +31,7 @@ static bool give_up(OutputFile *file, const char *path, int cause, Error *error)
 }
 
 static int folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
+    return (int)(path_name(path) - path);
 }
 
 // Unlike realpath, it also follows a link to a file that does not exist yet. In a loop it gives up.

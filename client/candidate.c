@@ -32,7 +32,7 @@ int place_compare(const Place *a, const Place *b) {
         {a->row, b->row},
         {a->segment, b->segment},
         {a->kind == AUTOCORR || a->kind == PULSE, b->kind == AUTOCORR || b->kind == PULSE},
-        {a->fold, b->fold},
+        {a->folds, b->folds},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i][0] != keys[i][1]) return keys[i][0] < keys[i][1] ? -1 : 1;

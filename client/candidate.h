@@ -11,13 +11,13 @@ typedef struct {
     uint32_t pair;    // index into the plan
     uint32_t row;     // the spectrum of a spike or autocorrelation, else the bin
     uint32_t segment; // triplets and pulses, else 0
-    uint32_t fold;    // pulses: a fold_code; else 0
+    uint32_t folds;   // pulses: a group_code; else 0
 } Place;
 
 // `value` is a number that the judge can check, whatever else it finds at the place:
 //   spike, autocorrelation   the spectrum's highest peak_power
 //   Gaussian, triplet        the highest point of the profile or segment, over its mean
-//   pulse                    the fold's highest score at any level
+//   pulse                    the highest score of the group's folds at any level, or 0 if that is higher
 typedef struct {
     Place place;
     float value, slack; // the true value lies within value +- slack

@@ -46,26 +46,26 @@ Spectra *examiner_spectra(Examiner *examiner) {
     return examiner->spectra;
 }
 
-static bool fold_exists(Fold fold, uint32_t segment_length) {
-    return fold.terms >= FEWEST_TERMS && fold.terms <= MOST_TERMS &&
-           fold.span >= shortest_span(fold.terms, segment_length) &&
-           fold.span <= longest_span(fold.terms, segment_length);
+static bool group_exists(FoldGroup group, uint32_t segment_length) {
+    return group.terms >= FEWEST_TERMS && group.terms <= MOST_TERMS &&
+           group.width >= narrowest_group(group.terms, segment_length) &&
+           group.width <= widest_group(group.terms, segment_length);
 }
 
 bool place_is_planned(const Plan *plan, const Place *place) {
     if (place->pair >= plan->pair_count) return false;
     Pair pair = plan->pairs[place->pair];
     const LengthPlan *at = &plan->lengths[pair.log_length];
-    bool unsegmented = place->segment == 0 && place->fold == 0;
+    bool unsegmented = place->segment == 0 && place->folds == 0;
     bool is_spectrum = place->row < at->spectra, is_bin = place->row >= 1 && place->row < at->length;
     bool is_segment = is_bin && place->segment < at->segment_count;
     switch (place->kind) {
     case SPIKE: return at->spikes && is_spectrum && unsegmented;
     case AUTOCORR: return at->autocorrelations && is_spectrum && unsegmented;
     case GAUSSIAN: return at->gaussians && is_bin && unsegmented;
-    case TRIPLET: return at->triplets && is_segment && place->fold == 0;
+    case TRIPLET: return at->triplets && is_segment && place->folds == 0;
     case PULSE:
-        return pair.pulses && is_segment && fold_exists(fold_from_code(place->fold), at->segment_length);
+        return pair.pulses && is_segment && group_exists(group_from_code(place->folds), at->segment_length);
     default: return false;
     }
 }

@@ -1,6 +1,7 @@
-// The folds of a pulse search: which exist, in what order, and how a fold is named in a candidate.
+// The folds of a pulse search: which exist, in what order, and how a candidate names them.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "client/device_inline.h"
@@ -32,12 +33,40 @@ DEVICE_INLINE uint32_t fold_offset(Fold fold, uint32_t term) {
     return (2 * term * fold.span + fold.terms - 1) / (2 * (fold.terms - 1));
 }
 
-// Codes rise in search order.
-DEVICE_INLINE uint32_t fold_code(Fold fold) {
-    return fold.terms << 24 | (0xFFFFFF - fold.span);
+// The folds with the same terms and width. They read nearly the same points, so screens take them together,
+// and a place names a whole group.
+typedef struct {
+    uint32_t terms, width;
+} FoldGroup;
+
+DEVICE_INLINE uint32_t narrowest_group(uint32_t terms, uint32_t segment_length) {
+    return shortest_span(terms, segment_length) / (terms - 1);
 }
 
-DEVICE_INLINE Fold fold_from_code(uint32_t code) {
-    Fold fold = {code >> 24, 0xFFFFFF - (code & 0xFFFFFF)};
+// 0, which is below the narrowest, if there are no folds of so many terms.
+DEVICE_INLINE uint32_t widest_group(uint32_t terms, uint32_t segment_length) {
+    uint32_t longest = longest_span(terms, segment_length);
+    return longest >= shortest_span(terms, segment_length) ? longest / (terms - 1) : 0;
+}
+
+// A group has terms - 1 spans, of which the widest and the narrowest group may lack some.
+DEVICE_INLINE bool fold_exists(Fold fold, uint32_t segment_length) {
+    return fold.span >= shortest_span(fold.terms, segment_length) &&
+           fold.span <= longest_span(fold.terms, segment_length);
+}
+
+// For `index` below terms - 1, by rising span.
+DEVICE_INLINE Fold fold_in_group(FoldGroup group, uint32_t index) {
+    Fold fold = {group.terms, group.width * (group.terms - 1) + index};
     return fold;
+}
+
+// Codes rise in search order.
+DEVICE_INLINE uint32_t group_code(FoldGroup group) {
+    return group.terms << 24 | (0xFFFFFF - group.width);
+}
+
+DEVICE_INLINE FoldGroup group_from_code(uint32_t code) {
+    FoldGroup group = {code >> 24, 0xFFFFFF - (code & 0xFFFFFF)};
+    return group;
 }

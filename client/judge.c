@@ -81,7 +81,7 @@ static void hold_pulse(Hearing *hearing, const Sighting *sighting) {
     hearing->holding = true;
 }
 
-// Reports the held pulse unless `next` is another fold of its segment.
+// Reports the held pulse unless `next` is more folds of its segment.
 static void release_pulse(Hearing *hearing, const Place *next) {
     const Place *held = &hearing->held_place;
     if (!hearing->holding ||

@@ -62,9 +62,9 @@ static bool visit(PlainScreen *plain, Place place) {
 
 static bool visit_folds(PlainScreen *plain, Place place, uint32_t segment_length) {
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++)
-        for (uint32_t span = longest_span(terms, segment_length);
-             span >= shortest_span(terms, segment_length); span--) {
-            place.fold = fold_code((Fold){terms, span});
+        for (uint32_t width = widest_group(terms, segment_length);
+             width >= narrowest_group(terms, segment_length); width--) {
+            place.folds = group_code((FoldGroup){terms, width});
             if (!visit(plain, place)) return false;
         }
     return true;

@@ -258,27 +258,19 @@ void plan_free(Plan *plan) {
     *plan = (Plan){0};
 }
 
-bool plan_nearest_pair(const Plan *plan, uint32_t length, double drift_rate, size_t *index) {
-    int slot = length ? __builtin_ctz(length) : LENGTH_SLOTS;
-    if (slot >= LENGTH_SLOTS || plan->lengths[slot].length != length || !plan->lengths[slot].pair_count)
-        return false;
+static int in_search_order(const void *first, const void *second) {
+    const Pair *a = first, *b = second;
+    if (abs(a->drift_index) != abs(b->drift_index)) return abs(a->drift_index) - abs(b->drift_index);
+    if (a->drift_index != b->drift_index) return a->drift_index > 0 ? -1 : 1;
+    return a->log_length - b->log_length;
+}
 
-    size_t low = 0, high = plan->pair_count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (fabs(pair_drift_rate(plan, plan->pairs[middle])) < fabs(drift_rate))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    // The nearest is the first of this length and sign on one side or the other.
-    double least_gap = INFINITY;
-    for (int direction = -1; direction <= 1; direction += 2)
-        for (size_t i = direction < 0 ? low - 1 : low; i < plan->pair_count; i += (size_t)direction) {
-            double rate = pair_drift_rate(plan, plan->pairs[i]), gap = fabs(rate - drift_rate);
-            if (plan->pairs[i].log_length != slot || rate * drift_rate < 0) continue;
-            if (gap < least_gap) least_gap = gap, *index = i;
-            break;
-        }
-    return least_gap < INFINITY;
+bool plan_find_pair(const Plan *plan, uint32_t length, double drift_rate, uint32_t *index) {
+    double steps = drift_rate / plan->drift_step;
+    bool on_grid = fabs(steps) < WALK_OVER / 2.0 && fabs(steps - round(steps)) <= 0.25;
+    if (!on_grid || __builtin_popcount(length) != 1) return false;
+    Pair wanted = {.drift_index = (int32_t)round(steps), .log_length = (uint8_t)__builtin_ctz(length)};
+    const Pair *pair = bsearch(&wanted, plan->pairs, plan->pair_count, sizeof wanted, in_search_order);
+    if (pair) *index = (uint32_t)(pair - plan->pairs);
+    return pair;
 }

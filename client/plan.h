@@ -47,8 +47,8 @@ typedef struct {
 bool plan_create(const Header *header, Plan *plan, Error *error);
 void plan_free(Plan *plan);
 
-// Finds the pair whose rate is nearest to `drift_rate`. False if the length is not searched.
-bool plan_nearest_pair(const Plan *plan, uint32_t length, double drift_rate, size_t *index);
+// Finds the pair that a signal names. Its rate has been printed, so may be a little off the grid.
+bool plan_find_pair(const Plan *plan, uint32_t length, double drift_rate, uint32_t *index);
 
 static inline double pair_drift_rate(const Plan *plan, Pair pair) {
     return pair.drift_index * plan->drift_step;

@@ -25,6 +25,13 @@ typedef struct {
     bool gate_open; // then send every bin that may pass gauss_power_thresh: one of them closes the gate
 } Bars;
 
+// A contender that was sent early in a stripe may since have been overtaken.
+static inline bool candidate_still_matters(const Candidate *candidate, Bars bars) {
+    SignalKind kind = candidate->place.kind;
+    float bar = kind == SPIKE ? bars.spike : kind == AUTOCORR ? bars.autocorrelation : bars.pulse;
+    return kind == GAUSSIAN || candidate->may_report || !(candidate->ceiling < bar);
+}
+
 // One power that the judge computes too, as a spot check.
 typedef struct {
     uint32_t pair, spectrum, bin;

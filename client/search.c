@@ -32,7 +32,7 @@ typedef struct {
     double timed_since, timed_cost; // of the stripes that have been collected since the last one was resized
     double settled_at;
     int careful_stripes_left, faults_running;
-    bool has_faulted;
+
 } Search;
 
 static double pair_cost(const Search *search, uint32_t index) {
@@ -46,15 +46,17 @@ static double cost_of(const Search *search, uint32_t first, size_t count) {
     return cost;
 }
 
-static void estimate_costs(Search *search) {
+static void tabulate_costs(Search *search) {
     for (int slot = 0; slot < LENGTH_SLOTS; slot++)
         for (int pulses = 0; pulses < 2; pulses++) {
             ByStage operations =
                 pair_operations(search->plan, (Pair){.log_length = (uint8_t)slot, .pulses = pulses});
             search->pair_cost[slot][pulses] = weighted_work(operations, search->screen->costs);
         }
-    search->cost_left =
-        cost_of(search, search->state->next_pair, search->plan->pair_count - search->state->next_pair);
+}
+
+static double cost_from(const Search *search, uint32_t first) {
+    return cost_of(search, first, search->plan->pair_count - first);
 }
 
 // Opposite rates share their phasors, so a stripe keeps them together unless it has to be tiny.
@@ -137,7 +139,7 @@ static void advance(Search *search, const Stripe *stripe) {
 
 // Once there has been a fault every stripe is settled, so that a second one can be laid at its door.
 static bool is_time_to_settle(const Search *search) {
-    return is_finished(search->plan, search->state) || search->has_faulted ||
+    return is_finished(search->plan, search->state) || search->tally->faults > 0 ||
            wall_seconds() - search->settled_at >= search->screen->settle_seconds;
 }
 
@@ -152,10 +154,10 @@ static bool redo_after_fault(Search *search, const Stripe *stripe) {
     search->tally->faults++;
     if (++search->faults_running > FAULTS_TOLERATED)
         return FAIL_IN(search->error, "%s returns wrong numbers", search->screen->name);
-    search->has_faulted = true;
+
     search->careful_stripes_left = 1;
     judge_roll_back(&search->judge, search->state);
-    estimate_costs(search);
+    search->cost_left = cost_from(search, search->state->next_pair);
     return rewind_to_judged(search, stripe->pair_count);
 }
 
@@ -207,7 +209,8 @@ static SearchOutcome screen_all(Search *search) {
         carry_on_if(search->screen->load(search->screen, search->judge.scene, leash, search->error));
     search->timed_since = search->settled_at = wall_seconds();
     search->tally->load_seconds += search->timed_since - started;
-    estimate_costs(search);
+    tabulate_costs(search);
+    search->cost_left = cost_from(search, search->state->next_pair);
     while (verdict == VERDICT_ACCEPTED && !is_finished(search->plan, search->state))
         verdict = leash_proceed(leash) ? take_stripe(search) : VERDICT_STOPPED;
     search->screen->unload(search->screen);

@@ -3,22 +3,16 @@
 #include <math.h>
 
 #include "client/examine.h"
+#include "dsp/random.h"
 
 // Far beyond the rounding of any screen, half precision included, so that sound hardware never trips them.
 static const double MEAN_POWER_TOLERANCE = 0.01, PROBE_AMPLITUDE_TOLERANCE = 0.05, SLACKS_TOLERATED = 2;
 
-static uint32_t draw(uint64_t *state, uint32_t choices) {
-    *state = *state * 6364136223846793005ULL + 1442695040888963407ULL;
-    return (uint32_t)((*state >> 32) * choices >> 32);
-}
-
 Probe choose_probe(const Plan *plan, uint32_t first_pair, uint32_t pair_count, uint64_t salt) {
-    uint64_t state = salt << 32 | first_pair;
-    Probe probe = {.pair = first_pair + draw(&state, pair_count)};
-    const LengthPlan *at = &plan->lengths[plan->pairs[probe.pair].log_length];
-    probe.spectrum = draw(&state, at->spectra);
-    probe.bin = draw(&state, at->length);
-    return probe;
+    uint64_t seed = salt << 32 | first_pair;
+    uint32_t pair = first_pair + random_at(seed, 0) % pair_count;
+    const LengthPlan *at = &plan->lengths[plan->pairs[pair].log_length];
+    return (Probe){pair, random_at(seed, 1) % at->spectra, random_at(seed, 2) % at->length};
 }
 
 // A transform keeps the total power, at any drift rate.

@@ -12,17 +12,12 @@ static const double CYCLES = 0.3, GLOBAL_SLOWDOWN = 4;
 // No launch lasts long enough to stall a desktop.
 static const double BLOCK_CYCLES = 6e5, LAUNCH_CYCLES = 2.4e6;
 
-static uint32_t widest_fold(const LengthPlan *at, uint32_t terms) {
-    return fold_width((Fold){terms, longest_span(terms, at->segment_length)});
-}
-
 static void number_groups(const LengthPlan *at, FoldLayout *layout) {
     uint32_t groups = 0;
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
-        uint32_t shortest = shortest_span(terms, at->segment_length),
-                 narrowest = fold_width((Fold){terms, shortest});
-        if (shortest <= longest_span(terms, at->segment_length))
-            groups += widest_fold(at, terms) - narrowest + 1;
+        uint32_t narrowest = narrowest_group(terms, at->segment_length),
+                 widest = widest_group(terms, at->segment_length);
+        if (narrowest <= widest) groups += widest - narrowest + 1;
         layout->first_width[terms - FEWEST_TERMS] = narrowest;
         layout->group_end[terms - FEWEST_TERMS] = groups;
     }
@@ -41,11 +36,11 @@ static void spread_lanes(const LengthPlan *at, uint32_t log_columns, uint32_t sc
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
         uint32_t level = log_columns == LOG_WARP || last_level < UNROLLED_LEVEL ? last_level : UNROLLED_LEVEL;
         if (level > DEEPEST_THREAD_LEVEL) level = DEEPEST_THREAD_LEVEL;
-        uint32_t values = (terms - 1) << log_columns;
+        uint32_t values = (terms - 1) << log_columns, widest = widest_group(terms, at->segment_length);
         while (level < last_level && level < DEEPEST_THREAD_LEVEL &&
-               values * (widest_fold(at, terms) >> level) > scratch_values)
+               values * (widest >> level) > scratch_values)
             level++;
-        values *= level < last_level ? widest_fold(at, terms) >> level : 0;
+        values *= level < last_level ? widest >> level : 0;
         layout->thread_level[terms - FEWEST_TERMS] = level;
         if (values > layout->scratch_values) layout->scratch_values = values;
     }

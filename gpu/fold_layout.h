@@ -1,8 +1,8 @@
 // How the folds of one FFT length are shared out on a device.
 //
-// A tile is one segment of a few columns. A group is the folds with the same terms and width, which read
-// nearly the same points. A warp takes a group: its threads spread over the tile's columns and, where a long
-// segment leaves room for fewer than 32 of those, over positions in the fold as well.
+// A tile is one segment of a few columns. A warp takes a FoldGroup: its threads spread over the tile's
+// columns and, where a long segment leaves room for fewer than 32 of those, over positions in the fold as
+// well.
 #pragma once
 
 #include "client/folds.h"

@@ -91,13 +91,6 @@ static bool rerun_with_room(Track *track, Pipeline *pipeline, Error *error) {
            track_start(track, pipeline, &stripe, error) && download_ledger(track, error);
 }
 
-// Many were sent before the bars had risen.
-static bool still_matters(const Candidate *candidate, Bars bars) {
-    SignalKind kind = candidate->place.kind;
-    float bar = kind == SPIKE ? bars.spike : kind == AUTOCORR ? bars.autocorrelation : bars.pulse;
-    return kind == GAUSSIAN || candidate->may_report || !(candidate->ceiling < bar);
-}
-
 static bool download_candidates(Track *track, Candidates *list, Error *error) {
     size_t sent = track->ledger.candidate_count;
     if (sent == 0) return true;
@@ -108,7 +101,7 @@ static bool download_candidates(Track *track, Candidates *list, Error *error) {
                          error))
         return false;
     for (size_t i = 0; i < sent; i++)
-        if (still_matters(&items[i], track->ledger.bars)) items[list->count++] = items[i];
+        if (candidate_still_matters(&items[i], track->ledger.bars)) items[list->count++] = items[i];
     return true;
 }
 

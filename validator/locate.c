@@ -1,11 +1,9 @@
 #include "validator/locate.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "client/examine.h"
-#include "client/folds.h"
 
 #define HZ_OFF_BIN 0.01      // as much as two results may differ by
 #define SINGLE_ROUNDING 1e-6 // other programs keep times and periods in single precision
@@ -38,30 +36,6 @@ static Reading time_in_spectra(const Header *header, const Signal *signal) {
     double doubt = printing_error(header->start_julian_date) * SECONDS_PER_DAY + SINGLE_ROUNDING * duration;
     double spectra_per_second = header->sample_rate / signal->fft_len;
     return (Reading){seconds * spectra_per_second - 0.5, doubt * spectra_per_second};
-}
-
-static int in_search_order(const void *first, const void *second) {
-    const Pair *a = first, *b = second;
-    if (abs(a->drift_index) != abs(b->drift_index)) return abs(a->drift_index) - abs(b->drift_index);
-    if (a->drift_index != b->drift_index) return a->drift_index > 0 ? -1 : 1;
-    return a->log_length - b->log_length;
-}
-
-// Looking for the nearest pair instead could walk the whole plan for each signal.
-static bool locate_pair(const Plan *plan, const Signal *signal, Place *place, Error *error) {
-    double steps = signal->chirp_rate / plan->drift_step;
-    bool on_grid = fabs(steps) < INT32_MAX / 2.0 && fabs(steps - round(steps)) <= 0.25;
-    const Pair *pair = NULL;
-    if (on_grid && __builtin_popcount(signal->fft_len) == 1) {
-        Pair wanted = {.drift_index = (int32_t)round(steps),
-                       .log_length = (uint8_t)__builtin_ctz(signal->fft_len)};
-        pair = bsearch(&wanted, plan->pairs, plan->pair_count, sizeof wanted, in_search_order);
-    }
-    if (!pair)
-        return FAIL(error, ERROR_INPUT, "chirp_rate %.8g at fft_len %u is not in the plan",
-                    signal->chirp_rate, signal->fft_len);
-    place->pair = (uint32_t)(pair - plan->pairs);
-    return true;
 }
 
 static bool locate_spectrum(const Header *header, const LengthPlan *at, const Signal *signal,
@@ -116,7 +90,7 @@ static bool locate_segment(const Header *header, const LengthPlan *at, const Sig
 }
 
 // No two folds share a period, at any level.
-static bool locate_fold(const Header *header, const LengthPlan *at, const Signal *signal, Place *place,
+static bool locate_fold(const Header *header, const LengthPlan *at, const Signal *signal, Location *location,
                         Error *error) {
     double period = signal->period * header->sample_rate / signal->fft_len;
     double least_misfit = 10 * SINGLE_ROUNDING;
@@ -127,10 +101,12 @@ static bool locate_fold(const Header *header, const LengthPlan *at, const Signal
                             whole <= longest_span(terms, at->segment_length);
             if (!searched || fabs(span / whole - 1) >= least_misfit) continue;
             least_misfit = fabs(span / whole - 1);
-            place->fold = fold_code((Fold){terms, (uint32_t)whole});
+            location->fold = (Fold){terms, (uint32_t)whole};
+            location->likeliest.folds = group_code((FoldGroup){terms, fold_width(location->fold)});
         }
     }
-    return place->fold || FAIL(error, ERROR_INPUT, "period %.8g is not that of any fold", signal->period);
+    return location->fold.terms ||
+           FAIL(error, ERROR_INPUT, "period %.8g is not that of any fold", signal->period);
 }
 
 static bool locate_in_pair(const Header *header, const LengthPlan *at, const Signal *signal,
@@ -140,13 +116,15 @@ static bool locate_in_pair(const Header *header, const LengthPlan *at, const Sig
     if (!locate_bin(header, signal, location, error)) return false;
     if (signal->kind == GAUSSIAN) return true;
     if (!locate_segment(header, at, signal, location, error)) return false;
-    return signal->kind == TRIPLET || locate_fold(header, at, signal, &location->likeliest, error);
+    return signal->kind == TRIPLET || locate_fold(header, at, signal, location, error);
 }
 
 bool locate_signal(const Header *header, const Plan *plan, const Signal *signal, Location *location,
                    Error *error) {
     *location = (Location){.likeliest = {.kind = signal->kind}, .segments = {0, 1}};
-    if (!locate_pair(plan, signal, &location->likeliest, error)) return false;
+    if (!plan_find_pair(plan, signal->fft_len, signal->chirp_rate, &location->likeliest.pair))
+        return FAIL(error, ERROR_INPUT, "chirp_rate %.8g at fft_len %u is not in the plan",
+                    signal->chirp_rate, signal->fft_len);
     const LengthPlan *at = &plan->lengths[plan->pairs[location->likeliest.pair].log_length];
     if (!locate_in_pair(header, at, signal, location, error)) return false;
     if (place_is_planned(plan, &location->likeliest)) return true;

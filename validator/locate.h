@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/candidate.h"
+#include "client/folds.h"
 #include "client/plan.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
 typedef struct {
     Place likeliest;
     Run rows, segments;
+    Fold fold; // a pulse's own, within the group that its place names
 } Location;
 
 // Fails, with the reason, if the search has no such place. It looks at no samples.

@@ -13,9 +13,9 @@
 
 static size_t pairs_searched_whole(const Plan *plan, const Result *result) {
     if (!result->overflow) return plan->pair_count;
-    size_t cut = 0;
+    uint32_t cut = 0;
     const Signal *last = result->count ? &result->signals[result->count - 1] : NULL;
-    return last && plan_nearest_pair(plan, last->fft_len, last->chirp_rate, &cut) ? cut : 0;
+    return last && plan_find_pair(plan, last->fft_len, last->chirp_rate, &cut) ? cut : 0;
 }
 
 // Selection sampling, which keeps the search order.

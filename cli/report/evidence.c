@@ -69,7 +69,7 @@ static Curve curve_of(const View *view, const double *power, size_t count, doubl
 }
 
 static Curve folded_curve(View *view, const double *power) {
-    Folded folded = fold_first_level(power, fold_from_code(view->location.likeliest.fold), view->scratch);
+    Folded folded = fold_first_level(power, view->location.fold, view->scratch);
     while (folded.period * view->spectrum_seconds > 1.5 * view->signal->period && folded.width > 1)
         folded = fold_next_level(folded);
     memcpy(folded.sums + folded.width, folded.sums, view->turn * sizeof *folded.sums);

@@ -226,15 +226,6 @@ bool crew_submit(Crew *crew, const Stripe *stripe, Error *error) {
     return true;
 }
 
-// A leader of its time may have been overtaken later in the stripe.
-static bool still_matters(const Candidate *candidate, Bars bars) {
-    SignalKind kind = candidate->place.kind;
-    if (candidate->may_report || kind == GAUSSIAN) return true;
-    return candidate->ceiling >= (kind == SPIKE      ? bars.spike
-                                  : kind == AUTOCORR ? bars.autocorrelation
-                                                     : bars.pulse);
-}
-
 bool crew_collect(Crew *crew, Harvest *harvest, ByStage *seconds, Error *error) {
     Flight *flight = &crew->flights[crew->collected % MAX_STRIPES_IN_FLIGHT];
     pthread_mutex_lock(&crew->lock);
@@ -253,7 +244,7 @@ bool crew_collect(Crew *crew, Harvest *harvest, ByStage *seconds, Error *error) 
     memcpy(harvest->mean_power, own->mean_power, flight->stripe.pair_count * sizeof(float));
     for (size_t i = 0; own->status == STRIPE_SCREENED && i < own->candidates.count; i++) {
         const Candidate *candidate = &own->candidates.items[i];
-        if (still_matters(candidate, flight->stripe.bars) &&
+        if (candidate_still_matters(candidate, flight->stripe.bars) &&
             !candidates_append(&harvest->candidates, candidate, 1, error))
             return false;
     }

@@ -32,14 +32,6 @@ typedef struct {
     float mean, slack;
 } Series;
 
-static uint32_t narrowest(const LengthPlan *at, uint32_t terms) {
-    return fold_width((Fold){terms, shortest_span(terms, at->segment_length)});
-}
-
-static uint32_t widest(const LengthPlan *at, uint32_t terms) {
-    return fold_width((Fold){terms, longest_span(terms, at->segment_length)});
-}
-
 PulseSearch *pulse_search_create(const Plan *plan, Error *error) {
     PulseSearch *search = allocate(1, sizeof *search, error);
     if (!search) return NULL;
@@ -82,7 +74,8 @@ static float highest_limit(const PulseSearch *search, uint32_t level) {
 
 // The finest unit at which no limit has to be lowered to fit. Any other would only be slower.
 static float choose_unit(const LengthPlan *at, const FoldScales *scales) {
-    uint32_t width = widest(at, MOST_TERMS), level = at->fold_levels > 1 ? at->fold_levels - 2 : 0;
+    uint32_t width = widest_group(MOST_TERMS, at->segment_length),
+             level = at->fold_levels > 1 ? at->fold_levels - 2 : 0;
     float first_margin = 1 / fold_scale(scales, MOST_TERMS, 0, width);
     float deep_margin = 1 / fold_scale(scales, MOST_TERMS, level, width >> level);
     float unit = fminf(HIGHEST_POINT / (first_margin + MOST_TERMS), 0.5f * INT16_MAX / deep_margin);
@@ -101,7 +94,8 @@ static void set_limits(PulseSearch *search, float bar) {
     const LengthPlan *at = search->at;
     search->limits_bar = fminf(bar, 1);
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
-        for (uint32_t width = narrowest(at, terms); width <= widest(at, terms); width++) {
+        for (uint32_t width = narrowest_group(terms, at->segment_length);
+             width <= widest_group(terms, at->segment_length); width++) {
             uint32_t *limits = search->limits[terms - FEWEST_TERMS] + (size_t)width * at->fold_levels;
             for (uint32_t level = 0; level < at->fold_levels; level++) {
                 limits[level] = limit_for(search, terms, level, width);
@@ -123,29 +117,35 @@ static Series read_series(PulseSearch *search, const Job *job, const Powers *pow
     return (Series){job_place(job, PULSE, slot, segment), mean, bin_slack(powers->precision, mean)};
 }
 
-static bool score_fold(PulseSearch *search, Job *job, Series series, Fold fold) {
-    float tops[MAX_FOLD_LEVELS], least = -INFINITY, most = -INFINITY;
+// Where the highest score so far may lie.
+typedef struct {
+    float least, most;
+} Bracket;
+
+static Bracket score_fold(PulseSearch *search, const Job *job, Series series, Fold fold, Bracket highest) {
+    float tops[MAX_FOLD_LEVELS];
     job->setup->kernels->refold(search->series, fold, search->at->fold_levels, search->sums, tops);
     for (uint32_t level = 0; level < search->at->fold_levels; level++) {
         float scale = fold_scale(search->scales, fold.terms, level, fold_width(fold) >> level);
         float top = tops[level] / series.mean, score = (top - (float)(fold.terms << level)) * scale;
         float slack = top * series.slack * scale + fabsf(score) * search->scales->error;
-        least = fmaxf(least, score - slack);
-        most = fmaxf(most, score + slack);
+        highest = (Bracket){fmaxf(highest.least, score - slack), fmaxf(highest.most, score + slack)};
     }
-    series.place.fold = fold_code(fold);
-    Candidate candidate = ranked_candidate(series.place, (least + most) / 2, (most - least) / 2, 1);
-    return job_offer(job, candidate, series.mean, &job->bars.pulse);
+    return highest;
 }
 
-static bool score_width(PulseSearch *search, Job *job, Series series, uint32_t terms, uint32_t width) {
-    const uint32_t length = search->at->segment_length;
-    for (uint32_t span = width * (terms - 1); span < (width + 1) * (terms - 1); span++) {
-        bool planned = span >= shortest_span(terms, length) && span <= longest_span(terms, length);
-        if (planned && !surely_silent(series.mean) && !score_fold(search, job, series, (Fold){terms, span}))
-            return false;
+static bool score_group(PulseSearch *search, Job *job, Series series, FoldGroup group) {
+    if (surely_silent(series.mean)) return true;
+    Bracket score = {0, 0};
+    for (uint32_t index = 0; index < group.terms - 1; index++) {
+        Fold fold = fold_in_group(group, index);
+        if (fold_exists(fold, search->at->segment_length))
+            score = score_fold(search, job, series, fold, score);
     }
-    return true;
+    series.place.folds = group_code(group);
+    Candidate candidate =
+        ranked_candidate(series.place, (score.least + score.most) / 2, (score.most - score.least) / 2, 1);
+    return job_offer(job, candidate, series.mean, &job->bars.pulse);
 }
 
 // The points in hand: of the bin in `slot`, whose series has been read, or of a vector of bins from there.
@@ -157,23 +157,25 @@ typedef struct {
 
 static bool answer_alarms(PulseSearch *search, Job *job, Batch batch, const FoldSweep *sweep,
                           uint32_t lanes) {
-    if (batch.one_bin) return score_width(search, job, *batch.one_bin, sweep->terms, sweep->width);
+    FoldGroup group = {sweep->terms, sweep->width};
+    if (batch.one_bin) return score_group(search, job, *batch.one_bin, group);
     for (uint32_t slot; next_slot(batch.powers, batch.slot, &lanes, &slot);) {
         Series series = read_series(search, job, batch.powers, slot, batch.segment);
-        if (!score_width(search, job, series, sweep->terms, sweep->width)) return false;
+        if (!score_group(search, job, series, group)) return false;
     }
     return true;
 }
 
 static bool sweep_terms(PulseSearch *search, Job *job, Batch batch, uint32_t terms) {
     const LengthPlan *at = search->at;
-    const uint32_t end = widest(at, terms) + 1, stretch = POINTS_BETWEEN_PAUSES / at->segment_length + 1;
+    const uint32_t end = widest_group(terms, at->segment_length) + 1,
+                   stretch = POINTS_BETWEEN_PAUSES / at->segment_length + 1;
     FoldSweep sweep = {
         .points = search->points,
         .one_bin = batch.one_bin,
         .levels = at->fold_levels,
         .terms = terms,
-        .width = narrowest(at, terms),
+        .width = narrowest_group(terms, at->segment_length),
         .limits = search->limits[terms - FEWEST_TERMS],
         .scratch = search->scratch,
     };

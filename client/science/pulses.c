@@ -53,15 +53,28 @@ static bool show_pulse(const Site *site, const Segment *segment, const Folded *f
     return site_show(site, &sighting);
 }
 
-double find_pulses(const Site *site, const Segment *segment, PulseThresholds *thresholds, double *scratch) {
-    double highest_score = -INFINITY;
-    Folded folded = fold_first_level(segment->power, fold_from_code(site->place.fold), scratch);
+// Raises `highest_score` to the fold's. False if the witness has seen enough.
+static bool try_levels(const Site *site, const Segment *segment, Folded folded, PulseThresholds *thresholds,
+                       double *highest_score) {
     for (uint32_t level = 0; level < site->at->fold_levels; level++, folded = fold_next_level(folded)) {
         double top = highest_sum(&folded), threshold = threshold_of(site, thresholds, &folded);
         double score = (top / segment->mean - folded.adds) / (threshold - folded.adds);
-        highest_score = fmax(highest_score, score);
+        *highest_score = fmax(*highest_score, score);
         if (score > site->settings->pulse_display_thresh &&
             !show_pulse(site, segment, &folded, top, threshold))
+            return false;
+    }
+    return true;
+}
+
+double find_pulses(const Site *site, const Segment *segment, PulseThresholds *thresholds, double *scratch) {
+    FoldGroup group = group_from_code(site->place.folds);
+    double highest_score = 0;
+    for (uint32_t index = group.terms - 1; index-- > 0;) {
+        Fold fold = fold_in_group(group, index);
+        if (fold_exists(fold, segment->length) &&
+            !try_levels(site, segment, fold_first_level(segment->power, fold, scratch), thresholds,
+                        &highest_score))
             break;
     }
     return highest_score;

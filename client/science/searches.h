@@ -22,5 +22,5 @@ typedef struct {
     } known[THRESHOLD_MEMORY];
 } PulseThresholds;
 
-// One fold at all its levels. `scratch` has room for the fold's width.
+// One group of folds at all their levels. `scratch` has room for its width.
 double find_pulses(const Site *site, const Segment *segment, PulseThresholds *thresholds, double *scratch);

@@ -12,8 +12,8 @@ static double margin(const Settings *settings, double adds, double log_width) {
 void fold_scales_init(FoldScales *scales, const Settings *settings, const LengthPlan *at) {
     *scales = (FoldScales){0};
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
-        uint32_t narrowest = fold_width((Fold){terms, shortest_span(terms, at->segment_length)});
-        uint32_t widest = fold_width((Fold){terms, longest_span(terms, at->segment_length)});
+        uint32_t narrowest = narrowest_group(terms, at->segment_length),
+                 widest = widest_group(terms, at->segment_length);
         for (uint32_t level = 0; level < at->fold_levels && narrowest <= widest; level++) {
             double adds = terms << level, low = log(narrowest >> level), high = log(widest >> level);
             double at_low = margin(settings, adds, low), at_high = margin(settings, adds, high);

@@ -13,14 +13,8 @@ __device__ inline uint32_t second_half(uint32_t width, uint32_t level) {
     return ((width >> level) + 1) / 2;
 }
 
-template <class Value>
-struct GroupScore {
-    Value highest;        // or 0, if that is higher
-    uint32_t high_levels; // a bit for each at which either lane reached the least score of interest
-};
-
 template <class Value, int TERMS, bool LIGHT>
-struct FoldGroup {
+struct GroupFolder {
     static constexpr int PERIODS = TERMS - 1, DEEPEST = LIGHT ? DEEPEST_LIGHT_LEVEL : DEEPEST_THREAD_LEVEL;
 
     // Of each period at SPAN neighbouring positions.
@@ -39,6 +33,7 @@ struct FoldGroup {
     uint32_t width;
     uint32_t member, team;       // among the threads that share the column
     Value top[DEEPEST + 1] = {}; // by level
+    Value present[PERIODS] = {}; // 1, or for a period that does not exist NaN, which is never the higher
 
     __device__ uint32_t thread_level() const {
         return layout.thread_level[TERMS - FEWEST_TERMS];
@@ -52,21 +47,25 @@ struct FoldGroup {
             for (int i = 0; i < PERIODS * SPAN; i++) {
                 sums.of[i] = point[i / PERIODS];
 #pragma unroll
-                for (int term = 1; term < TERMS; term++)
-                    sums.of[i] +=
+                for (int term = 1; term < TERMS; term++) {
+                    Value added =
                         (point +
                          term * width)[i / PERIODS + fold_offset({TERMS, uint32_t(i % PERIODS)}, term)];
+                    // The last term is the one that no two periods share.
+                    sums.of[i] = term < PERIODS ? sums.of[i] + added
+                                                : multiply_add(added, present[i % PERIODS], sums.of[i]);
+                }
             }
         } else if constexpr (LEVEL <= UNROLLED_LEVEL) {
             sums = subtree<LEVEL - 1, SPAN>(point, level);
             sums.add(subtree<LEVEL - 1, SPAN>(point + second_half(width, LEVEL - 1), level));
         } else {
-            // Above the level that was asked for there is only a first half. Its sums reach a higher
-            // level's top, where they score less than at their own.
+            // Above the level that was asked for there is only a first half, which does not count.
 #pragma unroll 1
             for (uint32_t halves = LEVEL <= level ? 2 : 1; halves > 0;
                  halves--, point += second_half(width, LEVEL - 1))
                 sums.add(subtree<LEVEL - 1, SPAN>(point, level));
+            if (LEVEL > level) return sums;
         }
 #pragma unroll
         for (Value sum : sums.of) top[LEVEL] = higher(top[LEVEL], sum);
@@ -144,16 +143,18 @@ struct FoldGroup {
         return highest;
     }
 
-    // Of this thread's share of the positions. `scales` are by level.
-    __device__ __forceinline__ GroupScore<Value> score(const float *scales, Value least) {
+    // Of this thread's share of the positions, or 0 if that is higher. `scales` are by level.
+    __device__ __forceinline__ Value score(const float *scales, uint32_t segment_length) {
         // Each thread fetches one level's scale, long before it is needed.
         float own_scale = __ldg(scales + min(threadIdx.x % WARP, layout.levels - 1));
+#pragma unroll
+        for (int p = 0; p < PERIODS; p++)
+            present[p] =
+                splat<Value>(fold_exists(fold_in_group({TERMS, width}, p), segment_length) ? 1 : NAN);
         fold_alone();
-        GroupScore<Value> found = {};
+        Value highest = splat<Value>(0);
         auto count = [&, scale = splat<Value>(own_scale)](uint32_t level, Value highest_sum) {
-            Value score = highest_sum * __shfl_sync(WHOLE_WARP, scale, level);
-            found.highest = higher(found.highest, score);
-            if (any_reaches(score, least)) found.high_levels |= 1 << level;
+            highest = higher(highest, highest_sum * __shfl_sync(WHOLE_WARP, scale, level));
         };
 #pragma unroll
         for (uint32_t level = 0; level <= DEEPEST; level++) {
@@ -164,34 +165,6 @@ struct FoldGroup {
         for (uint32_t level = thread_level() + 1; !LIGHT && level < layout.levels; level++)
             count(level, fold_together(level));
         __syncwarp();
-        return found;
+        return highest;
     }
 };
-
-// The highest score of one fold of one lane of one column, plainly and in single precision, by a whole warp.
-// `levels` has a bit for each level to try.
-template <class Value>
-__device__ float fold_score(const Value *column, int lane, Fold fold, uint32_t levels, const float *scales) {
-    uint32_t width = fold_width(fold);
-    float score = -INFINITY;
-    for (; levels; levels &= levels - 1) {
-        uint32_t level = __ffs(levels) - 1;
-        // Wide levels give each thread positions of its own; narrow ones share out a position's points.
-        uint32_t sharing = width >> level >= WARP ? 1 : min(WARP, 1U << level);
-        for (uint32_t first = 0; first < width >> level; first += WARP / sharing) {
-            uint32_t position = min(first + threadIdx.x % WARP / sharing, (width >> level) - 1);
-            float sum = 0;
-            for (uint32_t leaf = threadIdx.x % sharing; leaf < 1U << level; leaf += sharing) {
-                const Value *point = column + position;
-                for (uint32_t bits = leaf; bits; bits &= bits - 1)
-                    point += second_half(width, __ffs(bits) - 1);
-#pragma unroll
-                for (uint32_t term = 0; term < MOST_TERMS; term++)
-                    if (term < fold.terms) sum += lane_of(point[fold_offset(fold, term)], lane);
-            }
-            for (uint32_t bit = 1; bit < sharing; bit *= 2) sum += __shfl_xor_sync(WHOLE_WARP, sum, bit);
-            score = fmaxf(score, sum * scales[level]);
-        }
-    }
-    return highest_in_warp(score);
-}

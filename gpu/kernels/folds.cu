@@ -60,7 +60,7 @@ __device__ float pulse_slack(const Batch &batch, const FoldLayout &layout, float
     return bin_slack(batch.precision, mean) + layout.scale_error;
 }
 
-// Scores below these are not worth a second look.
+// Scores below these are not worth sending.
 template <class Value>
 __device__ Value least_scores(const Batch &batch, const FoldLayout &layout, const Seat<Value> &seat) {
     float bar = fminf(*static_cast<volatile float *>(&batch.ledger->bars.pulse), 1), least[LANES<Value>];
@@ -73,42 +73,23 @@ __device__ Value least_scores(const Batch &batch, const FoldLayout &layout, cons
     return from_lanes<Value>(least[0], least[LANES<Value> - 1]);
 }
 
-// A bit for each of the tile's columns in which any thread says yes.
-__device__ uint32_t columns_where(const FoldLayout &layout, bool yes) {
-    uint32_t threads = __ballot_sync(WHOLE_WARP, yes);
-    for (uint32_t shift = WARP / 2; shift >= 1U << layout.log_columns; shift /= 2)
-        threads = (threads | threads >> shift) & ((1 << shift) - 1);
-    return threads;
-}
-
-// A group's score mixes its periods, some of which may not exist. So where that is high, the warp folds the
-// column again, period by period, at the levels that were high. Returns the least scores as they now stand.
+// Sends the group for each column and lane in which it scores high. Returns the least scores as they now
+// stand.
 template <class Value>
-__device__ __noinline__ Value offer_folds(const Batch &batch, const FoldLayout &layout, Seat<Value> seat,
-                                          const Value *column, GroupScore<Value> found, Fold first,
-                                          const float *scales) {
-    uint32_t n = batch.at.segment_length, shortest = max(first.span, shortest_span(first.terms, n));
-    uint32_t longest = min(first.span + first.terms - 2, longest_span(first.terms, n)),
-             levels = found.high_levels;
-    for (uint32_t bit = 1; bit < WARP; bit *= 2) levels |= __shfl_xor_sync(WHOLE_WARP, levels, bit);
+__device__ __forceinline__ Value offer_group(const Batch &batch, const FoldLayout &layout, Seat<Value> seat,
+                                             FoldGroup group, Value scores) {
+    for (uint32_t bit = 1 << layout.log_columns; bit < WARP; bit *= 2)
+        scores = higher(scores, __shfl_xor_sync(WHOLE_WARP, scores, bit));
     Value least = least_scores(batch, layout, seat);
 #pragma unroll
     for (int lane = 0; lane < LANES<Value>; lane++) {
-        float mean = seat.mean[lane];
-        uint32_t suspects = columns_where(layout, lane_of(found.highest, lane) >= lane_of(least, lane));
-        for (; suspects; suspects &= suspects - 1) {
-            int owner = __ffs(suspects) - 1;
-            const Value *points =
-                column + (owner - int(seat.column_in_tile(layout))) * int(layout.column_stride);
-            for (Fold fold{first.terms, shortest}; fold.span <= longest; fold.span++) {
-                float score = fold_score(points, lane, fold, levels, scales);
-                if (threadIdx.x % WARP != owner || score < lane_of(least, lane)) continue;
-                Place place{PULSE, batch.jobs[seat.job].pair[lane], bin_in_column(batch, seat.column),
-                            seat.segment, fold_code(fold)};
-                float slack = pulse_slack(batch, layout, mean) * fmaxf(score, 1);
-                offer(batch, ranked_candidate(place, score, slack, 1), &batch.ledger->bars.pulse, mean);
-            }
-        }
+        float score = lane_of(scores, lane), mean = seat.mean[lane];
+        if (seat.member != 0 || !(score >= lane_of(least, lane))) continue;
+        distrust_half_unless(batch, isfinite(score));
+        Place place{PULSE, batch.jobs[seat.job].pair[lane], bin_in_column(batch, seat.column), seat.segment,
+                    group_code(group)};
+        float slack = pulse_slack(batch, layout, mean) * fmaxf(score, 1);
+        offer(batch, ranked_candidate(place, score, slack, 1), &batch.ledger->bars.pulse, mean);
     }
     return least;
 }
@@ -117,18 +98,17 @@ __device__ __noinline__ Value offer_folds(const Batch &batch, const FoldLayout &
 template <class Value, int TERMS, bool LIGHT>
 __device__ __forceinline__ uint32_t fold_groups(const Batch &batch, const FoldLayout &layout,
                                                 const Seat<Value> &seat, const Value *column, Value *scratch,
-                                                const float *all_scales, uint32_t group, Value &least) {
+                                                const float *scales, uint32_t group, Value &least) {
     constexpr int KIND = TERMS - FEWEST_TERMS;
     uint32_t member = LIGHT ? 0 : seat.member, team = LIGHT ? 1 : seat.team, first_group = 0;
     if constexpr (KIND > 0) first_group = layout.group_end[KIND - 1];
 #pragma unroll 1
     for (; group < layout.group_end[KIND]; group += layout.parts * layout.warps) {
         uint32_t width = layout.first_width[KIND] + group - first_group;
-        const float *scales = all_scales + group * layout.levels;
-        FoldGroup<Value, TERMS, LIGHT> folds{layout, column, scratch, width, member, team};
-        GroupScore<Value> found = folds.score(scales, least);
-        if (__any_sync(WHOLE_WARP, found.high_levels))
-            least = offer_folds(batch, layout, seat, column, found, {TERMS, width * (TERMS - 1)}, scales);
+        GroupFolder<Value, TERMS, LIGHT> folder{layout, column, scratch, width, member, team};
+        Value scores = folder.score(scales + group * layout.levels, batch.at.segment_length);
+        if (__any_sync(WHOLE_WARP, any_reaches(scores, least)))
+            least = offer_group(batch, layout, seat, {TERMS, width}, scores);
     }
     return group;
 }

@@ -9,26 +9,35 @@ constexpr uint32_t THREADS = 128;
 // A tile is [point][column][lane], in floats. Longer profiles than the usual get narrower tiles.
 constexpr uint32_t USUAL_POINTS = 64, USUAL_BINS = THREADS, FEWEST_BINS = 16;
 
+// A run this long would keep one thread for milliseconds, so the tile is narrow and a warp shares the run.
+constexpr uint32_t LONG_RUN = 1024, LOG_LONG_RUN_COLUMNS = 1, LOG_LONG_RUN_TEAM = 4;
+
+struct Tiling {
+    uint32_t log_columns, log_team; // of a block; of the threads that sum one run
+};
+
 // A gap after each row lets a warp read down a column.
 constexpr int row_length(uint32_t bins) {
     return int(bins) + 2;
 }
 
 template <class Value, int ROW>
-__device__ void sum_runs(const Batch &batch, const Value *power, uint32_t points, uint32_t log_columns,
+__device__ void sum_runs(const Batch &batch, const Value *power, uint32_t points, Tiling tiling,
                          float *tile) {
     struct __align__(sizeof(float) * LANES<Value>) Sums {
         float lane[LANES<Value>];
     };
     constexpr uint32_t AT_ONCE = 8; // points a thread, and the fewest that a profile has
-    uint32_t run = batch.at.spectra / points, column = threadIdx.x & ((1 << log_columns) - 1);
-    uint32_t point_stride = run << batch.log_length;
+    uint32_t run = batch.at.spectra / points, point_stride = run << batch.log_length;
+    uint32_t columns = 1 << tiling.log_columns, log_abreast = tiling.log_columns + tiling.log_team;
+    uint32_t column = threadIdx.x & (columns - 1),
+             member = (threadIdx.x & ((1 << log_abreast) - 1)) >> tiling.log_columns;
 #pragma unroll 4
-    for (uint32_t first = (threadIdx.x >> log_columns) * AT_ONCE; first < points;
-         first += (THREADS >> log_columns) * AT_ONCE) {
-        const Value *from = power + first * point_stride + column;
+    for (uint32_t first = (threadIdx.x >> log_abreast) * AT_ONCE; first < points;
+         first += (THREADS >> log_abreast) * AT_ONCE) {
+        const Value *from = power + first * point_stride + (member << batch.log_length) + column;
         Sums sums[AT_ONCE] = {};
-        uint32_t left = run;
+        uint32_t left = run >> tiling.log_team;
 #pragma unroll 2
         do {
 #pragma unroll
@@ -36,8 +45,13 @@ __device__ void sum_runs(const Batch &batch, const Value *power, uint32_t points
                 Value value = __ldg(from + i * point_stride);
                 for (int lane = 0; lane < LANES<Value>; lane++) sums[i].lane[lane] += lane_of(value, lane);
             }
-            from += batch.at.length;
+            from += batch.at.length << tiling.log_team;
         } while (--left > 0);
+#pragma unroll 1
+        for (uint32_t bit = columns; bit < 1U << log_abreast; bit *= 2)
+            for (Sums &sum : sums)
+                for (float &part : sum.lane) part += __shfl_xor_sync(WHOLE_WARP, part, bit);
+        if (member != 0) continue;
 #pragma unroll
         for (uint32_t i = 0; i < AT_ONCE; i++)
             reinterpret_cast<Sums *>(tile + (first + i) * ROW)[column] = sums[i];
@@ -87,7 +101,8 @@ __device__ void send_or_doubt(const Batch &batch, const Candidate &candidate, Tu
 template <class Value, int ROW>
 __global__ void __launch_bounds__(THREADS, 6)
     gaussians(const __grid_constant__ Batch batch, const GaussianSift *sift, const float *floors,
-              uint32_t points, uint32_t log_columns) {
+              uint32_t points, Tiling tiling) {
+    uint32_t log_columns = tiling.log_columns;
     uint32_t bins = LANES<Value> << log_columns, log_blocks = batch.log_length - log_columns,
              own = threadIdx.x % bins;
     uint32_t job_index = block_from_end() >> log_blocks,
@@ -101,7 +116,7 @@ __global__ void __launch_bounds__(THREADS, 6)
     sum_runs<Value, ROW>(batch,
                          static_cast<const Value *>(batch.power) + (size_t(job_index) << batch.log_samples) +
                              first_column,
-                         points, log_columns, tile);
+                         points, tiling, tile);
     __syncthreads();
 
     float total, highest = highest_window<ROW>(tile + own, points, reach, inverse_floors, &total);
@@ -125,11 +140,12 @@ template <uint32_t BINS>
 cudaError_t launch_tiles(const Batch &batch, const GaussianSift *sift, uint32_t points, const float *floors,
                          cudaStream_t stream) {
     constexpr int ROW = row_length(BINS);
-    uint32_t log_columns = __builtin_ctz(min(BINS / batch_lanes(&batch), batch.at.length));
-    Grid grid{size_t(batch.job_count) << (batch.log_length - log_columns), THREADS,
+    Tiling tiling{uint32_t(__builtin_ctz(min(BINS / batch_lanes(&batch), batch.at.length))), 0};
+    if (batch.at.spectra / points >= LONG_RUN) tiling = {LOG_LONG_RUN_COLUMNS, LOG_LONG_RUN_TEAM};
+    Grid grid{size_t(batch.job_count) << (batch.log_length - tiling.log_columns), THREADS,
               (ROW + 1) * points * sizeof(float)};
     return launch(batch.half ? gaussians<half2, ROW> : gaussians<float, ROW>, grid, stream, batch, sift,
-                  floors, points, log_columns);
+                  floors, points, tiling);
 }
 
 } // namespace

@@ -45,6 +45,14 @@ __device__ inline half2 lower(half2 a, half2 b) {
     return __hmin2(a, b);
 }
 
+__device__ inline float multiply_add(float a, float b, float c) {
+    return fmaf(a, b, c);
+}
+
+__device__ inline half2 multiply_add(half2 a, half2 b, half2 c) {
+    return __hfma2(a, b, c);
+}
+
 __device__ inline bool any_reaches(float value, float least) {
     return value >= least;
 }

@@ -36,12 +36,12 @@ double desk_find_triplets(Desk *desk, const double *power, uint32_t length) {
     return value;
 }
 
-double desk_find_pulses(Desk *desk, const double *power, uint32_t length, Fold fold) {
+double desk_find_pulses(Desk *desk, const double *power, uint32_t length, FoldGroup group) {
     Segment segment = begin_segment(desk, power, length);
     double scratch[DESK_ROOM];
     PulseThresholds *thresholds = calloc(1, sizeof *thresholds);
     assert_non_null(thresholds);
-    desk->site.place.fold = fold_code(fold);
+    desk->site.place.folds = group_code(group);
     double value = find_pulses(&desk->site, &segment, thresholds, scratch);
     free(thresholds);
     return value;

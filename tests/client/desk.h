@@ -20,4 +20,4 @@ void desk_set_up(Desk *desk, SignalKind kind);
 
 // Forgets earlier sightings. The powers are a segment that starts at spectrum 100.
 double desk_find_triplets(Desk *desk, const double *power, uint32_t length);
-double desk_find_pulses(Desk *desk, const double *power, uint32_t length, Fold fold);
+double desk_find_pulses(Desk *desk, const double *power, uint32_t length, FoldGroup group);

@@ -38,7 +38,9 @@ static void fold_segment(Oracle *oracle, Place place, uint32_t n) {
     oracle->pulse.reportable = false;
     for (uint32_t terms = 3; terms <= 5; terms++)
         for (uint32_t span = (terms - 1) * n / terms; span > (terms - 1) * n / (terms + 1); span--) {
-            place.fold = fold_code((Fold){terms, span});
+            uint32_t folds = group_code((FoldGroup){terms, span / (terms - 1)});
+            if (folds == place.folds) continue;
+            place.folds = folds;
             visit(oracle, place);
         }
     if (oracle->pulse.reportable)

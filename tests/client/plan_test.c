@@ -58,31 +58,26 @@ static void test_pairs_go_by_rate_then_sign_then_length(void **state) {
     assert_int_equal(balance, 0);
 }
 
-static double least_gap(const Plan *plan, uint32_t length, double rate) {
-    double least = INFINITY;
-    for (size_t i = 0; i < plan->pair_count; i++)
-        if (1U << plan->pairs[i].log_length == length)
-            least = fmin(least, fabs(pair_drift_rate(plan, plan->pairs[i]) - rate));
-    return least;
-}
-
-static void test_the_nearest_pair_is_nearest(void **state) {
+static void test_every_pair_is_found_from_its_printed_rate_and_no_other(void **state) {
     Fixture *f = *state;
     assert_true(make_plan(f));
+    const Plan *plan = &f->plan;
     Dice dice = {.seed = 5};
-    size_t index;
-    for (int i = 0; i < 1000; i++) {
-        uint32_t length = 8U << roll_below(&dice, 15);
-        double rate = i < 50 ? 0 : (roll(&dice) - 0.5) * (i % 2 ? 14 : 0.1);
-        assert_true(plan_nearest_pair(&f->plan, length, rate, &index));
-        assert_int_equal(1U << f->plan.pairs[index].log_length, length);
-        assert_near(fabs(pair_drift_rate(&f->plan, f->plan.pairs[index]) - rate),
-                    least_gap(&f->plan, length, rate), 0);
+    uint32_t index;
+    for (size_t i = 0; i < plan->pair_count; i++) {
+        uint32_t length = 1U << plan->pairs[i].log_length;
+        double rate = pair_drift_rate(plan, plan->pairs[i]);
+        assert_true(
+            plan_find_pair(plan, length, rate + (roll(&dice) - 0.5) * 0.4 * plan->drift_step, &index));
+        assert_int_equal(index, i);
+        assert_false(plan_find_pair(plan, length, rate + plan->drift_step / 2, &index));
     }
     const uint32_t unplanned[] = {0, 4, 24, 1 << 18, 1U << 31};
     for (size_t i = 0; i < COUNT_OF(unplanned); i++)
-        assert_false(plan_nearest_pair(&f->plan, unplanned[i], 0, &index));
-    assert_false(plan_nearest_pair(&f->plan, 8, NAN, &index));
+        assert_false(plan_find_pair(plan, unplanned[i], 0, &index));
+    const double off_plan[] = {plan->drift_step, NAN, 1e300};
+    for (size_t i = 0; i < COUNT_OF(off_plan); i++)
+        assert_false(plan_find_pair(plan, 8, off_plan[i], &index));
 }
 
 static void test_too_many_pairs_are_refused(void **state) {
@@ -158,7 +153,7 @@ static void test_gaussians_need_room_for_a_base(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PLAN_TEST(test_pairs_go_by_rate_then_sign_then_length),
-        PLAN_TEST(test_the_nearest_pair_is_nearest),
+        PLAN_TEST(test_every_pair_is_found_from_its_printed_rate_and_no_other),
         PLAN_TEST(test_too_many_pairs_are_refused),
         PLAN_TEST(test_rates_too_far_along_the_grid_are_refused),
         PLAN_TEST(test_segments_that_barely_advance_are_refused),

@@ -209,7 +209,7 @@ static void test_a_pulse_is_scored_against_its_threshold(void **state) {
     const double power[] = {1, 5, 1, 1, 1, 5, 2, 0, 1, 5, 1, 1};
     // Three noise powers pass 6 with a chance of (1 + 6 + 18) / e^6, in each of 4 places.
     *settings = (Settings){.pulse_thresh = 6 - log(100), .pulse_display_thresh = 0.5, .pulse_pot_length = 5};
-    assert_close(desk_find_pulses(desk, power, COUNT_OF(power), (Fold){3, 8}), 1.5, 3e-4);
+    assert_close(desk_find_pulses(desk, power, COUNT_OF(power), (FoldGroup){3, 4}), 1.5, 3e-4);
     assert_true(desk->count == 1 && desk->seen[0].reportable);
     const Signal *signal = &desk->seen[0].signal;
     assert_true(signal->peak_power == 1.5 && signal->mean_power == 2 && signal->period == 4);
@@ -222,11 +222,27 @@ static void test_a_pulse_is_scored_against_its_threshold(void **state) {
 
     // They pass 9 with a chance of 50.5 / e^9.
     settings->pulse_thresh = 9 - log(202), settings->pulse_pot_length = 4;
-    assert_close(desk_find_pulses(desk, power, COUNT_OF(power), (Fold){3, 8}), 0.75, 3e-4);
+    assert_close(desk_find_pulses(desk, power, COUNT_OF(power), (FoldGroup){3, 4}), 0.75, 3e-4);
     assert_true(desk->count == 1 && !desk->seen[0].reportable && signal->pot_length == 0);
     settings->pulse_display_thresh = 0.8;
-    desk_find_pulses(desk, power, COUNT_OF(power), (Fold){3, 8});
+    desk_find_pulses(desk, power, COUNT_OF(power), (FoldGroup){3, 4});
     assert_int_equal(desk->count, 0);
+}
+
+static void test_a_group_has_the_planned_periods_of_its_width_and_no_others(void **state) {
+    Desk *desk = *state;
+    desk_set_up(desk, PULSE);
+    desk->header.settings.pulse_thresh = 5;
+    double power[100];
+    for (size_t i = 0; i < COUNT_OF(power); i++) power[i] = i == 3 ? 50 : 1;
+    // With five terms the spans run from 80 down to 67.
+    const struct { uint32_t width, longest, count; } groups[] = {{20, 80, 1}, {19, 79, 4}, {16, 67, 1}};
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        desk_find_pulses(desk, power, COUNT_OF(power), (FoldGroup){5, groups[i].width});
+        assert_int_equal(desk->count, groups[i].count);
+        for (uint32_t k = 0; k < desk->count; k++)
+            assert_near(desk->seen[k].signal.period, (groups[i].longest - k) / 4.0, 0);
+    }
 }
 
 static int provide_desk(void **state) {
@@ -249,6 +265,7 @@ int main(void) {
         cmocka_unit_test(test_every_pattern_of_14_points_gives_the_defined_triplets),
         cmocka_unit_test(test_folds_round_their_offsets_and_drop_an_odd_middle),
         cmocka_unit_test(test_a_pulse_is_scored_against_its_threshold),
+        cmocka_unit_test(test_a_group_has_the_planned_periods_of_its_width_and_no_others),
     };
     return cmocka_run_group_tests(tests, provide_desk, NULL);
 }

@@ -115,9 +115,9 @@ static void finish(const Subject *subject, Habits habits, Run *run) {
 }
 
 static uint32_t pair_of(const Subject *subject, const Signal *signal) {
-    size_t index = 0;
-    assert_true(plan_nearest_pair(&subject->scene.plan, signal->fft_len, signal->chirp_rate, &index));
-    return (uint32_t)index;
+    uint32_t index = 0;
+    assert_true(plan_find_pair(&subject->scene.plan, signal->fft_len, signal->chirp_rate, &index));
+    return index;
 }
 
 static size_t count_of(const Result *result, SignalKind kind) {

@@ -42,6 +42,15 @@ static void thin_out_long_segments(Settings *settings) {
     settings->triplet_thresh = 7;
 }
 
+// Long runs even out the noise, so only a very low peak is found in it.
+static void seek_only_faint_gaussians(Settings *settings) {
+    settings->gauss_power_thresh = 1;
+    settings->gauss_peak_power_thresh = 0.01;
+    settings->gauss_null_chi_sq_thresh = 1;
+    settings->pulse_max = settings->pulse_min;
+    settings->triplet_max = settings->triplet_min;
+}
+
 static void depart_from_production(Settings *settings) {
     settings->gauss_pot_length = 256;
     settings->gauss_chi_sq_thresh = 1.2;
@@ -70,6 +79,8 @@ const Case CASES[] = {
     {"at the thresholds", 15, STARE, THRESHOLD_LENGTH, THRESHOLD_LENGTH, .fill = fill_at_thresholds,
      .kinds = ALL_BUT_GAUSSIANS},
     {"long transforms", 18, SCAN, LENGTHS(9, 18), 131072, .fill = fill_with_signals, .kinds = ALL_KINDS},
+    {"long runs", 20, SCAN, LENGTHS(3, 6), 0, seek_only_faint_gaussians, fill_with_signals,
+     .kinds = 1 << GAUSSIAN},
     {"long stare", 17, STARE, LENGTHS(3, 5), 0, thin_out_long_segments, fill_with_signals,
      .kinds = IN_SEGMENTS},
 

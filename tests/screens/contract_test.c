@@ -117,7 +117,7 @@ static void test_cpu_calls_a_stripe_crowded_but_never_a_pair(void **state) {
     Fixture *f = *state;
     Workunit workunit;
     Scene scene;
-    Case loud = {"", 18, 0, 1 << 10 | 1 << 11, .fill = fill_with_bursts};
+    Case loud = {"", 20, 0, 1 << 12 | 1 << 13, .fill = fill_with_bursts};
     assert_true(case_create_scene(&loud, &workunit, &scene, &f->error));
     workunit.header.settings.pulse_thresh = 1;
     assert_true(f->cpu->load(f->cpu, &scene, (Leash){0}, &f->error));

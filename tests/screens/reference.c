@@ -71,10 +71,10 @@ static void fault(Comparison c, int check, Place place, const char *what, double
     if (c.findings->faults++ >= FAULTS_SHOWN || c.findings->quiet) return;
     Pair pair = c.reference->scene->plan.pairs[place.pair];
     print_error(
-        "%s %s: %.8g against the true %.8g, at length %u, drift index %d, row %u, segment %u, fold %#x, "
+        "%s %s: %.8g against the true %.8g, at length %u, drift index %d, row %u, segment %u, folds %#x, "
         "in %u pairs from %u\n",
         check_name(check), what, theirs, truth, 1U << pair.log_length, pair.drift_index, place.row,
-        place.segment, place.fold, c.stripe->pair_count, c.stripe->first_pair);
+        place.segment, place.folds, c.stripe->pair_count, c.stripe->first_pair);
 }
 
 static void check_error(Comparison c, int check, Place place, double theirs, double truth, double slack) {
