@@ -6,6 +6,7 @@ WARNINGS += -Werror
 endif
 
 AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE
+AM_CPPFLAGS += $(ZLIB_CFLAGS) $(FFTW_CFLAGS) $(JANSSON_CFLAGS) $(ARCHIVE_CFLAGS) $(PNG_CFLAGS) $(SQLITE_CFLAGS)
 # Results are the same bytes everywhere only if no compiler fuses a multiply with an add.
 AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=c++17 -pthread $(WARNINGS)
@@ -21,7 +22,7 @@ CLEANFILES =
 # What to link, from the bottom layer up.
 FORMAT_LIBS = libworkunits.a libdsp.a libbase.a $(ZLIB_LIBS) -lm
 SEARCH_LIBS = libclient.a $(FORMAT_LIBS)
-CPU_SCREEN_LIBS = libcpu.a $(FFTW_LIBS)
+CPU_SCREEN_LIBS = libcpu.a
 CUDA_SCREEN_LIBS = libgpu.a $(CUDA_LIBS)
 
 include base/local.mk

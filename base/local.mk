@@ -2,6 +2,7 @@ noinst_LIBRARIES += libbase.a
 libbase_a_SOURCES =
 libbase_a_SOURCES += base/clock.c base/clock.h
 libbase_a_SOURCES += base/error.c base/error.h
+libbase_a_SOURCES += base/file_identity.c base/file_identity.h
 libbase_a_SOURCES += base/folder.c base/folder.h
 libbase_a_SOURCES += base/memory.c base/memory.h
 libbase_a_SOURCES += base/input_file.c base/input_file.h

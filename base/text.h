@@ -32,6 +32,11 @@ typedef struct {
 // The fewest digits, from 15 up, that read back as the same double.
 ShortText number_to_text(double value);
 
+// What a noun takes after this count: "s", or nothing.
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 // "0.85 s", "42 s", "5 min 07 s" or "31 h 05 min".
 ShortText duration_to_text(double seconds);
 

@@ -81,4 +81,5 @@ void flags_print_help(FILE *stream) {
         int used = fprintf(stream, "  --%s%s", flag->name, flag->most ? " N" : "");
         fprintf(stream, "%*s%s\n", 24 - used, "", flag->help);
     }
+    fputs("\nExample:\n  cp sky.wu work_unit.sah && starsift-boinc --standalone --nthreads 4\n", stream);
 }

@@ -1,21 +1,15 @@
 #include "boinc/log.h"
 
 #include <stdarg.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file_identity.h"
 #include "base/text.h"
 
 #define LOG_NAME "stderr.txt"
 
-static bool is_standard_error(const char *path) {
-    struct stat file, stream;
-    return stat(path, &file) == 0 && fstat(STDERR_FILENO, &stream) == 0 && file.st_dev == stream.st_dev &&
-           file.st_ino == stream.st_ino;
-}
-
 Log log_open(void) {
-    return (Log){is_standard_error(LOG_NAME) ? NULL : fopen(LOG_NAME, "ae")};
+    return (Log){is_open_as(LOG_NAME, STDERR_FILENO) ? NULL : fopen(LOG_NAME, "ae")};
 }
 
 static void put_line(FILE *stream, const char *line) {

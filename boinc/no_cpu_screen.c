@@ -1,5 +1,4 @@
-// Takes the CPU screen's place in the CUDA package, which so stays clear of FFTW, whose licence cuFFT's does
-// not suit.
+// Takes the CPU screen's place in the CUDA package, whose tasks are all given a GPU.
 #include "client/cpu/cpu_screen.h"
 
 Screen *cpu_screen_create(const CpuOptions *options, Error *error) {

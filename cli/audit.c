@@ -81,7 +81,7 @@ static const Option OPTIONS[] = {
     {"seed", 0, OPTION_INTEGER, offsetof(AuditOptions, seed), "N",
      "draw the same pairs as an earlier --spot did", 0, UINT32_MAX},
     {"unlimited", 0, OPTION_FLAG, offsetof(AuditOptions, unlimited), NULL,
-     "audit even thousands of signals, however long it takes", 0, 0},
+     .help = "audit even thousands of signals, however long it takes"},
     {0},
 };
 
@@ -91,11 +91,11 @@ const Command audit_command = {
     .fewest_operands = 2,
     .most_operands = 2,
     .summary = "recompute a result's signals from the samples",
-    .description = "Recomputes every signal and best of a result from the workunit's samples, and checks "
-                   "that the search "
-                   "has such a place. The exit status is 0 only if all are really there; each that is not is "
-                   "listed with "
-                   "the reason. An audit cannot prove that nothing was left out, but --spot looks for that.",
+    .description =
+        "Recomputes every signal and best of a result from the workunit's samples, and checks that the "
+        "search has such a place. The exit status is 0 only if all are really there; each that is not is "
+        "listed with the reason. An audit cannot prove that nothing was left out, but --spot looks for "
+        "that.",
     .example = "starsift audit sky.wu sky.sah --spot 20",
     .options = OPTIONS,
     .defaults = &(const AuditOptions){.seed = RANDOM_SEED},

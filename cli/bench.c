@@ -67,10 +67,10 @@ static ExitStatus run_bench(const void *parsed, TextList operands, Error *error)
 
 static const Option OPTIONS[] = {
     SCREEN_OPTIONS(offsetof(BenchOptions, screen)),
-    {"format", 0, OPTION_CHOICE, offsetof(BenchOptions, format), "text|json", "how to print the figures", 0,
-     0},
-    {"part", 0, OPTION_CHOICE, offsetof(BenchOptions, part), "all|powers|slices|workunits", "what to time", 0,
-     0},
+    {"format", 0, OPTION_CHOICE, offsetof(BenchOptions, format), "text|json",
+     .help = "how to print the figures"},
+    {"part", 0, OPTION_CHOICE, offsetof(BenchOptions, part), "all|powers|slices|workunits",
+     .help = "what to time"},
     {"log-samples", 0, OPTION_INTEGER, offsetof(BenchOptions, log_samples), "N",
      "the workunits have 2^N samples", 15, 24},
     {"drift-limit", 0, OPTION_NUMBER, offsetof(BenchOptions, drift_limit), "HZ/S",

@@ -80,10 +80,9 @@ const Command compare_command = {
     .summary = "say whether two results agree",
     .description =
         "Two results are strongly similar if every signal and best of each has a match in the other, weakly "
-        "similar if at least half have, and otherwise different. Q is 100% less the widest matched gap, as a "
-        "share of its tolerance. Each unmatched signal is listed with its nearest miss and the field at "
-        "fault. "
-        "The exit status is 0 only if they are strongly similar.",
+        "similar if at least half have, and otherwise different. Q is 100% less the widest matched gap, as "
+        "a share of its tolerance. Each unmatched signal is listed with its nearest miss and the field at "
+        "fault. The exit status is 0 only if they are strongly similar.",
     .example = "starsift compare ours.sah theirs.sah.gz",
     .run = run_compare,
 };

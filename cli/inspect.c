@@ -30,38 +30,29 @@ static bool inspect_workunit(Listing *listing, const char *path, const Bytes *te
     return done;
 }
 
-static bool inspect_result(Listing *listing, const char *path, const Bytes *text, Error *error) {
+static bool inspect_result(Inspection *inspection, const char *path, const Bytes *text, Error *error) {
     Header header;
     Result result;
     if (!result_from_text(text, &header, &result, error)) return false;
-    list_result(listing, path, &header, &result);
-    header_free(&header);
-    result_free(&result);
-    return true;
-}
-
-static bool annotate_result(Annotations *annotations, const Bytes *text, Error *error) {
-    Header header;
-    Result result;
-    if (!result_from_text(text, &header, &result, error)) return false;
-    bool done = annotations_add(annotations, &header, &result, error);
+    bool done = !inspection->annotating || annotations_add(&inspection->annotations, &header, &result, error);
+    if (!inspection->annotating) list_result(&inspection->listing, path, &header, &result);
     header_free(&header);
     result_free(&result);
     return done;
 }
 
 static bool inspect_text(Inspection *inspection, const char *path, const Bytes *text, Error *error) {
-    if (inspection->annotating) return annotate_result(&inspection->annotations, text, error);
+    if (inspection->annotating) return inspect_result(inspection, path, text, error);
     Listing *listing = &inspection->listing;
     DocumentKind kind;
     if (!document_identify(text, &kind, error)) return false;
     if (listing->files > 0 && kind != inspection->kind)
         return FAIL(error, ERROR_INPUT, "workunits and results do not fit one table; inspect them apart");
     inspection->kind = kind;
-    if (!(kind == DOCUMENT_RESULT ? inspect_result : inspect_workunit)(listing, path, text, error))
-        return false;
-    listing->files++;
-    return true;
+    bool listed = kind == DOCUMENT_RESULT ? inspect_result(inspection, path, text, error)
+                                          : inspect_workunit(listing, path, text, error);
+    listing->files += listed;
+    return listed;
 }
 
 static void go_past(Inspection *inspection, const Error *error) {
@@ -113,9 +104,9 @@ static ExitStatus inspect(const void *given, TextList operands, Error *error) {
 
 static const Option OPTIONS[] = {
     {"format", 0, OPTION_CHOICE, offsetof(InspectOptions, format), "text|json|csv|sigmf",
-     "text is rounded for reading; json and csv have every field in full; sigmf annotates the recording that "
-     "was split",
-     0, 0},
+     .help = "text is rounded for reading; json and csv have every field in full; sigmf annotates the "
+             "recording that "
+             "was split"},
     {0},
 };
 
@@ -128,10 +119,10 @@ const Command inspect_command = {
     .most_operands = SIZE_MAX,
     .summary = "show a workunit's header, plan and cost, or a result's signals",
     .description =
-        "For workunits, shows what was observed, the settings, the plan and the arithmetic that it "
-        "takes. For results, shows one table of all their signals, with units and UTC times. A "
-        "folder stands for its results, or if it has none for its workunits, and - for standard "
-        "input. A file that cannot be read is named, and the others are still shown.",
+        "For workunits, shows what was observed, the settings, the plan and the arithmetic that it takes. "
+        "For results, shows one table of all their signals, with units and UTC times. A folder stands for "
+        "its results, or if it has none for its workunits, and - for standard input. A file that cannot be "
+        "read is named, and the others are still shown.",
     .example = "starsift inspect results/ --format csv > signals.csv",
     .options = OPTIONS,
     .defaults = &DEFAULTS,

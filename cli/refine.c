@@ -1,10 +1,9 @@
 // starsift refine: a result's spikes, between the grid's points and merged.
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/inspect/records.h"
+#include "cli/records.h"
 #include "cli/refine/lines.h"
 #include "cli/refine/observation.h"
-#include "client/science/site.h"
 
 typedef struct {
     int format; // a RecordFormat
@@ -46,8 +45,7 @@ static void print_table(const Header *header, const Lines *lines) {
     size_t spikes = 0;
     for (size_t i = 0; i < lines->count; i++) spikes += lines->items[i].detections;
     text_print(stdout, header->name);
-    printf(": %zu spike%s in %zu line%s\n", spikes, spikes == 1 ? "" : "s", lines->count,
-           lines->count == 1 ? "" : "s");
+    printf(": %zu spike%s in %zu line%s\n", spikes, plural(spikes), lines->count, plural(lines->count));
     if (lines->count)
         printf("%17s %8s %12s %8s %9s %8s %8s %6s  %s\n", "Hz at the start", "+-", "drift, Hz/s", "+-",
                "power", "from, s", "to, s", "spikes", "FFT lengths");
@@ -78,7 +76,7 @@ static ExitStatus refine(const void *given, TextList operands, Error *error) {
 
 static const Option OPTIONS[] = {
     {"format", 0, OPTION_CHOICE, offsetof(RefineOptions, format), "text|json|csv",
-     "text is rounded for reading; json and csv have every field in full", 0, 0},
+     .help = "text is rounded for reading; json and csv have every field in full"},
     {0},
 };
 
@@ -91,9 +89,9 @@ const Command refine_command = {
     .most_operands = 2,
     .summary = "find spikes' frequency and drift between the grid's points",
     .description =
-        "Finds the frequency and drift rate at which each spike's coherent power is highest, over as "
-        "much of the workunit as the tone lasts, with their standard errors. The detections of one "
-        "tone at neighbouring rates, lengths and times become one line. Other kinds of signal are left out.",
+        "Finds the frequency and drift rate at which each spike's coherent power is highest, over as much "
+        "of the workunit as the tone lasts, with their standard errors. The detections of one tone at "
+        "neighbouring rates, lengths and times become one line. Other kinds of signal are left out.",
     .example = "starsift refine observation.wu observation.sah --format csv",
     .options = OPTIONS,
     .defaults = &DEFAULTS,

@@ -69,7 +69,8 @@ static ExitStatus report(const void *given, TextList operands, Error *error) {
 
 static const Option OPTIONS[] = {
     {"output", 'o', OPTION_TEXT, offsetof(ReportOptions, output), "PAGE",
-     "the file to write, or - for standard output (default: NAME.html for NAME.sah, or overview.html)", 0, 0},
+     .help =
+         "the file to write, or - for standard output (default: NAME.html for NAME.sah, or overview.html)"},
     {"figures", 0, OPTION_INTEGER, offsetof(ReportOptions, figures), "N",
      "draw the evidence for at most this many detections, each signal's best first (default 120)", 0,
      MAX_SIGNALS},
@@ -85,11 +86,11 @@ const Command report_command = {
     .most_operands = 2,
     .summary = "write a web page that shows what was found",
     .description =
-        "Writes one HTML file that needs no network: what was observed, a waterfall, every signal on a "
-        "plot and in a table, its evidence, and how often noise alone gives as much. For a folder of "
-        "results it writes an overview, with one signal's detections in many workunits merged. Where "
-        "NAME.wu is in WORKUNIT-DIR, or else beside NAME.sah, the overview has evidence and refined "
-        "spikes too. A bad result in a folder is named and left out, and the exit status is then 2.",
+        "Writes one HTML file that needs no network: what was observed, a waterfall, every signal on a plot "
+        "and in a table, its evidence, and how often noise alone gives as much. For a folder of results it "
+        "writes an overview, with one signal's detections in many workunits merged. Where NAME.wu is in "
+        "WORKUNIT-DIR, or else beside NAME.sah, the overview has evidence and refined spikes too. A bad "
+        "result in a folder is named and left out, and the exit status is then 2.",
     .example = "starsift report observation.wu observation.sah -o page.html\n"
                "starsift report workunits/ results/ -o overview.html",
     .options = OPTIONS,

@@ -3,16 +3,16 @@
 
 static const Option options[] = {
     {"output", 'o', OPTION_TEXT, offsetof(RunOptions, output), "FILE|DIR",
-     "where the results go; - is standard output (default: the current folder)", 0, 0},
+     .help = "where the results go; - is standard output (default: the current folder)"},
     SCREEN_OPTIONS(offsetof(RunOptions, screens)),
     {"checkpoint", 0, OPTION_TEXT, offsetof(RunOptions, checkpoint), "FILE",
-     "save the search here now and then, and on SIGINT or SIGTERM; go on from it if it is there", 0, 0},
+     .help = "save the search here now and then, and on SIGINT or SIGTERM; go on from it if it is there"},
     {"checkpoint-every", 0, OPTION_NUMBER, offsetof(RunOptions, checkpoint_every), "SECONDS",
      "the time between saves", 0, 1e6},
     {"max-signals", 0, OPTION_INTEGER, offsetof(RunOptions, max_signals), "N",
      "stop a search at this many signals (default: the workunit's limit, usually 30)", 1, MAX_SIGNALS},
-    {"profile", 0, OPTION_FLAG, offsetof(RunOptions, profile), NULL, "print the time that each stage took", 0,
-     0},
+    {"profile", 0, OPTION_FLAG, offsetof(RunOptions, profile), NULL,
+     .help = "print the time that each stage took"},
     {0},
 };
 
@@ -36,9 +36,9 @@ const Command run_command = {
     .summary = "search workunits for signals, on a GPU or the CPU",
     .description =
         "Searches each workunit for spikes, autocorrelations, Gaussians, pulses and triplets, writes "
-        "NAME.sah for NAME.wu, and prints what it found. A folder stands for its .wu and .wu.gz files, "
-        "less those whose results are already there, so an interrupted batch goes on. A bad workunit is "
-        "named and passed over, and the exit status is then 2.",
+        "NAME.sah for NAME.wu, and prints what it found. A folder stands for its .wu and .wu.gz files, less "
+        "those whose results are already there, so an interrupted batch goes on. A bad workunit is named "
+        "and passed over, and the exit status is then 2.",
     .example = "starsift run observation.wu\nstarsift run workunits/ -o results/ --device all",
     .options = options,
     .defaults = &defaults,

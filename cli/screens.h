@@ -20,15 +20,15 @@ typedef struct {
 // clang-format off
 #define SCREEN_OPTIONS(at) \
     {"backend", 0, OPTION_CHOICE, (at) + offsetof(ScreenChoice, backend), "auto|cuda|cpu", \
-     "where to search; auto takes a usable GPU, or else the CPU", 0, 0}, \
+     .help = "where to search; auto takes a usable GPU, or else the CPU"}, \
     {"device", 0, OPTION_TEXT, (at) + offsetof(ScreenChoice, devices), "N|all|N,N...", \
-     "which GPUs to use; a list may name one twice (default: the first usable one)", 0, 0}, \
+     .help = "which GPUs to use; a list may name one twice (default: the first usable one)"}, \
     {"threads", 0, OPTION_INTEGER, (at) + offsetof(ScreenChoice, threads), "N", \
      "threads for a search on the CPU (default: one for each core)", 1, MAX_THREADS}, \
     {"cpu-level", 0, OPTION_TEXT, (at) + offsetof(ScreenChoice, cpu_level), "LEVEL", \
-     "the instruction set for a search on the CPU (default: the best that it has)", 0, 0}, \
+     .help = "the instruction set for a search on the CPU (default: the best that it has)"}, \
     {"portable", 0, OPTION_FLAG, (at) + offsetof(ScreenChoice, portable), NULL, \
-     "on a GPU, keep to the kernels that every supported card runs", 0, 0}
+     .help = "on a GPU, keep to the kernels that every supported card runs"}
 // clang-format on
 
 typedef struct {

@@ -7,8 +7,9 @@
 #include "base/folder.h"
 #include "base/input_file.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "cli/complain.h"
-#include "cli/run/progress.h"
+#include "cli/progress.h"
 #include "cli/split/forecast.h"
 #include "workunits/limits.h"
 #include "workunits/recordings/splitter.h"
@@ -42,7 +43,7 @@ static void note_progress(void *context, uint64_t samples_read) {
 static bool notch_steady_lines(SplitJob *job, const char *folder, Error *error) {
     Bands lines = {0};
     bool ok = find_steady_lines(&job->recording, &job->options, folder, &lines, error);
-    if (ok) printf("Notched    %zu steady line%s\n", lines.count, lines.count == 1 ? "" : "s");
+    if (ok) printf("Notched    %zu steady line%s\n", lines.count, plural(lines.count));
     for (size_t i = 0; ok && i < lines.count; i++) {
         printf("           --notch %.1f\n", lines.items[i].low_hz);
         ok = bands_add(&job->options.notches, lines.items[i], error);
@@ -52,7 +53,7 @@ static bool notch_steady_lines(SplitJob *job, const char *folder, Error *error) 
 }
 
 static void print_outcome(const Writer *writer) {
-    printf("Wrote      %" PRIu64 " workunit%s to ", writer->written, writer->written == 1 ? "" : "s");
+    printf("Wrote      %" PRIu64 " workunit%s to ", writer->written, plural(writer->written));
     text_print(stdout, writer->folder);
     PathList all = {0};
     Error ignored;
@@ -105,28 +106,30 @@ static ExitStatus run_split(const void *flags, TextList paths, Error *error) {
 #define AT(field) offsetof(SplitFlags, field)
 
 static const Option options[] = {
-    {"output", 'o', OPTION_TEXT, AT(output), "DIR", "the folder for the workunits, made if need be", 0, 0},
-    {"name", 0, OPTION_TEXT, AT(name), "NAME", "how their names begin (default: as the recording's)", 0, 0},
-    {"dry-run", 'n', OPTION_FLAG, AT(dry_run), NULL, "print the count and the estimate, and write nothing", 0,
-     0},
+    {"output", 'o', OPTION_TEXT, AT(output), "DIR", .help = "the folder for the workunits, made if need be"},
+    {"name", 0, OPTION_TEXT, AT(name), "NAME", .help = "how their names begin (default: as the recording's)"},
+    {"dry-run", 'n', OPTION_FLAG, AT(dry_run), NULL,
+     .help = "print the count and the estimate, and write nothing"},
     {"format", 0, OPTION_TEXT, AT(format), "TYPE",
-     "of raw samples: cu8, ci8, ci16, cf32 or any SigMF datatype", 0, 0},
-    {"rate", 0, OPTION_TEXT, AT(rate), "HZ", "samples a second, such as 2400000 or 2.4M", 0, 0},
+     .help = "of raw samples: cu8, ci8, ci16, cf32 or any SigMF datatype"},
+    {"rate", 0, OPTION_TEXT, AT(rate), "HZ", .help = "samples a second, such as 2400000 or 2.4M"},
     {"frequency", 0, OPTION_TEXT, AT(frequency), "HZ",
-     "the centre of the band; for real samples, its lower edge", 0, 0},
-    {"start", 0, OPTION_TEXT, AT(start), "UTC", "the time of the first sample, such as 2026-03-01T22:15:00Z",
-     0, 0},
+     .help = "the centre of the band; for real samples, its lower edge"},
+    {"start", 0, OPTION_TEXT, AT(start), "UTC",
+     .help = "the time of the first sample, such as 2026-03-01T22:15:00Z"},
     {"channel", 0, OPTION_INTEGER, AT(channel), "N", "which of several channels, counted from 0", 0, 65534},
-    {"swap-iq", 0, OPTION_FLAG, AT(swap_iq), NULL, "I and Q are swapped, so the spectrum is upside down", 0,
-     0},
+    {"swap-iq", 0, OPTION_FLAG, AT(swap_iq), NULL,
+     .help = "I and Q are swapped, so the spectrum is upside down"},
     {"ppm", 0, OPTION_NUMBER, AT(ppm), "PPM",
      "the tuner's error: positive if signals show below their true frequency", -1000, 1000},
-    {"keep", 0, OPTION_LIST, AT(keep), "LOW:HIGH", "search only these frequencies; may be repeated", 0, 0},
-    {"notch", 0, OPTION_LIST, AT(notches), "HZ|LOW:HIGH", "remove a spur or a range; may be repeated", 0, 0},
+    {"keep", 0, OPTION_LIST, AT(keep), "LOW:HIGH", .help = "search only these frequencies; may be repeated"},
+    {"notch", 0, OPTION_LIST, AT(notches), "HZ|LOW:HIGH",
+     .help = "remove a spur or a range; may be repeated"},
     {"notch-steady", 0, OPTION_FLAG, AT(notch_steady), NULL,
-     "find the lines that do not drift, and notch them", 0, 0},
-    {"keep-dc", 0, OPTION_FLAG, AT(keep_dc), NULL, "turn off the DC removal at the centre of the band", 0, 0},
-    {"bits", 0, OPTION_CHOICE, AT(bits), "1|2|4|8", "bits for each of I and Q (default: 2)", 0, 0},
+     .help = "find the lines that do not drift, and notch them"},
+    {"keep-dc", 0, OPTION_FLAG, AT(keep_dc), NULL,
+     .help = "turn off the DC removal at the centre of the band"},
+    {"bits", 0, OPTION_CHOICE, AT(bits), "1|2|4|8", .help = "bits for each of I and Q (default: 2)"},
     {"samples", 0, OPTION_INTEGER, AT(samples), "N",
      "the most in a workunit, a power of two (default: 1048576)", MIN_SAMPLES, MAX_SAMPLES},
     {"ra", 0, OPTION_NUMBER, AT(ra), "HOURS", "the right ascension pointed at, at the start (default: 0)", 0,
@@ -135,13 +138,13 @@ static const Option options[] = {
     {"drift-scan", 0, OPTION_NUMBER, AT(drift_scan), "DEGREES",
      "the sky drifted through a beam of this width (default: a fixed stare)", 0.01, 360},
     {"preset", 0, OPTION_CHOICE, AT(preset), "full|quick",
-     "quick searches to 10 Hz/s in coarser steps, for a fortieth of the work (default: full)", 0, 0},
+     .help = "quick searches to 10 Hz/s in coarser steps, for a fortieth of the work (default: full)"},
     {"max-drift", 0, OPTION_NUMBER, AT(max_drift), "HZ/S",
      "the fastest drift to search, either way (default: 100)", 0, 1e6},
     {"spike-threshold", 0, OPTION_NUMBER, AT(spike_threshold), "POWER",
      "in units of the mean noise power (default: 24)", 1, 1e9},
     {"set", 0, OPTION_LIST, AT(settings), "NAME=VALUE",
-     "another threshold or setting, such as pulse_thresh=22 or max_signals=100; may be repeated", 0, 0},
+     .help = "another threshold or setting, such as pulse_thresh=22 or max_signals=100; may be repeated"},
     {0},
 };
 
@@ -155,10 +158,10 @@ const Command split_command = {
     .most_operands = 1,
     .summary = "cut a recording into workunits",
     .description =
-        "Reads SigMF (either file of the pair, or the archive), I/Q WAV, or raw samples from a file or "
-        "from standard input (-). The band is cut into subbands of about 10 kHz, and each into workunits "
-        "that overlap in time: DIR/NAME.WINDOW.SUBBAND.wu. The count and an estimate of the search's "
-        "time are printed first. Flags supply what the recording does not tell, and overrule what it does.",
+        "Reads SigMF (either file of the pair, or the archive), I/Q WAV, or raw samples from a file or from "
+        "standard input (-). The band is cut into subbands of about 10 kHz, and each into workunits that "
+        "overlap in time: DIR/NAME.WINDOW.SUBBAND.wu. The count and an estimate of the search's time are "
+        "printed first. Flags supply what the recording does not tell, and overrule what it does.",
     .example =
         "starsift split sky.cu8 --rate 2.4M --frequency 1420.4M --notch-steady --preset quick -o units",
     .options = options,

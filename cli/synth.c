@@ -82,21 +82,22 @@ static ExitStatus synth(const void *given, TextList operands, Error *error) {
 #define AT(field) offsetof(SynthOptions, field)
 
 static const Option OPTIONS[] = {
-    {"output", 'o', OPTION_TEXT, AT(output), "WORKUNIT", "the file to write, or - for standard output", 0, 0},
+    {"output", 'o', OPTION_TEXT, AT(output), "WORKUNIT",
+     .help = "the file to write, or - for standard output"},
     {"seed", 0, OPTION_INTEGER, AT(seed), "N", "which noise (default 1)", 0, UINT32_MAX},
-    {"tone", 0, OPTION_LIST, AT(signals[INJECT_TONE]), "SIGNAL", "add a steady tone: freq, drift, power", 0,
-     0},
+    {"tone", 0, OPTION_LIST, AT(signals[INJECT_TONE]), "SIGNAL",
+     .help = "add a steady tone: freq, drift, power"},
     {"beam", 0, OPTION_LIST, AT(signals[INJECT_BEAM]), "SIGNAL",
-     "add a tone that crosses the beam: freq, drift, power, time, width", 0, 0},
+     .help = "add a tone that crosses the beam: freq, drift, power, time, width"},
     {"pulses", 0, OPTION_LIST, AT(signals[INJECT_PULSES]), "SIGNAL",
-     "add a train of pulses: freq, drift, power, time, period, width", 0, 0},
+     .help = "add a train of pulses: freq, drift, power, time, period, width"},
     {"triplet", 0, OPTION_LIST, AT(signals[INJECT_TRIPLET]), "SIGNAL",
-     "add three evenly spaced pulses: freq, drift, power, time, period, width", 0, 0},
+     .help = "add three evenly spaced pulses: freq, drift, power, time, period, width"},
     {"repeat", 0, OPTION_LIST, AT(signals[INJECT_REPEAT]), "SIGNAL",
-     "add a repeating waveform, reported at a delay of two periods: period, drift, power", 0, 0},
+     .help = "add a repeating waveform, reported at a delay of two periods: period, drift, power"},
     {"samples", 0, OPTION_INTEGER, AT(samples), "N", "how many, a power of two (default 1048576)",
      MIN_SAMPLES, MAX_SAMPLES},
-    {"bits", 0, OPTION_CHOICE, AT(depth), "1|2|4|8", "bits in each of I and Q (default 2)", 0, 0},
+    {"bits", 0, OPTION_CHOICE, AT(depth), "1|2|4|8", .help = "bits in each of I and Q (default 2)"},
     {"angle-range", 0, OPTION_NUMBER, AT(angle_range), "DEGREES",
      "sky swept: 0 is a stare, the default 0.42 a drift scan", 0, 360},
     {"drift-limit", 0, OPTION_NUMBER, AT(drift_limit), "HZ/S", "the fastest drift to search (default 100)", 0,
@@ -104,10 +105,10 @@ static const Option OPTIONS[] = {
     {"fine-drift-limit", 0, OPTION_NUMBER, AT(fine_drift_limit), "HZ/S",
      "the same for the two longest FFT lengths (default 0.3 of --drift-limit)", 0, 1e9},
     {"set", 0, OPTION_LIST, AT(settings), "NAME=VALUE",
-     "change a setting of analysis_cfg, such as spike_thresh", 0, 0},
-    {"name", 0, OPTION_TEXT, AT(name), "TEXT", "the name in the header (default synthetic-SEED)", 0, 0},
-    {"encoding", 0, OPTION_CHOICE, AT(encoding), "x-setiathome|binary", "how the samples are stored", 0, 0},
-    {"gzip", 0, OPTION_FLAG, AT(gzip), NULL, "compress the file, as a name that ends in .gz does", 0, 0},
+     .help = "change a setting of analysis_cfg, such as spike_thresh"},
+    {"name", 0, OPTION_TEXT, AT(name), "TEXT", .help = "the name in the header (default synthetic-SEED)"},
+    {"encoding", 0, OPTION_CHOICE, AT(encoding), "x-setiathome|binary", .help = "how the samples are stored"},
+    {"gzip", 0, OPTION_FLAG, AT(gzip), NULL, .help = "compress the file, as a name that ends in .gz does"},
     {0},
 };
 
@@ -124,12 +125,11 @@ const Command synth_command = {
     .summary = "make a workunit of noise with signals in it",
     .description =
         "Writes a workunit of seeded noise; the same command gives the same bytes. A SIGNAL is a list such "
-        "as "
-        "freq=1234.5,drift=0.1, or the word default. freq is in Hz from the band's centre at the start, and "
-        "drift in Hz/s. power is the signal's at its strongest, over the noise of the whole band. time (of "
-        "the "
-        "crossing, or of the middle pulse), period and width are in seconds. What is left out takes a value "
-        "that the search finds. With fewer samples the FFT lengths shrink and the search is much quicker.",
+        "as freq=1234.5,drift=0.1, or the word default. freq is in Hz from the band's centre at the start, "
+        "and drift in Hz/s. power is the signal's at its strongest, over the noise of the whole band. time "
+        "(of the crossing, or of the middle pulse), period and width are in seconds. What is left out takes "
+        "a value that the search finds. With fewer samples the FFT lengths shrink and the search is much "
+        "quicker.",
     .example = "starsift synth -o demo.wu --samples 131072 --tone freq=1234.5,drift=2 --pulses default",
     .options = OPTIONS,
     .defaults = &DEFAULTS,

@@ -45,7 +45,7 @@ CheckpointKey checkpoint_key(const Workunit *workunit, const Plan *plan, uint32_
     return (CheckpointKey){
         .samples_crc = samples.crc,
         .settings_crc = settings.crc,
-        .max_signals = max_signals ? max_signals : header->settings.max_signals,
+        .max_signals = header_signal_cap(header, max_signals),
         .pair_count = (uint32_t)plan->pair_count,
     };
 }

@@ -140,12 +140,9 @@ static double drift_step(const Header *header, const Plan *plan, Motion motion, 
 }
 
 static Walk start_walk(const Header *header, const Plan *plan, Motion motion, const LengthPlan *at) {
-    const Settings *settings = &header->settings;
-    Walk walk = {.step = drift_step(header, plan, motion, at), .limit = -1};
     // Every range takes the same steps from 0, so the widest one holds the others.
-    for (size_t i = 0; i < settings->chirp_count; i++)
-        if (settings->chirps[i].fft_len_flags & at->length)
-            walk.limit = fmax(walk.limit, settings->chirps[i].chirp_limit);
+    Walk walk = {.step = drift_step(header, plan, motion, at),
+                 .limit = settings_drift_limit(&header->settings, at->length)};
     walk.index = walk.limit >= 0 ? 0 : WALK_OVER;
     // With pulse_beams below 1, a length in this range can have segments too short to fold, or empty ones.
     if (plan->shortest_pulse_length <= at->length && at->length <= plan->longest_useful_pulse_length &&
@@ -228,8 +225,8 @@ static bool add_next_rate(Plan *plan, Walk *walks) {
 
 bool plan_create(const Header *header, Plan *plan, Error *error) {
     *plan = (Plan){
-        .duration = header->sample_count / header->sample_rate,
-        .beam = header->beam_width * header->receiver_mhz * 1e6 / header->center_hz,
+        .duration = header_duration(header),
+        .beam = header_beam(header),
         .drift_step = INFINITY,
     };
     Motion motion = motion_of(header, plan);

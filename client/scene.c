@@ -4,13 +4,7 @@
 
 #include "base/memory.h"
 #include "client/smoothing.h"
-
-static double mean_power(const Sample *samples, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += (double)samples[i].re * samples[i].re + (double)samples[i].im * samples[i].im;
-    return sum / (double)count;
-}
+#include "dsp/statistics.h"
 
 static bool prepare_samples(const Workunit *workunit, Scene *scene, Error *error) {
     scene->samples = allocate_aligned(workunit->header.sample_count, sizeof(Sample), error);

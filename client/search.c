@@ -227,7 +227,6 @@ SearchOutcome search_run(const Scene *scene, Screen *screen, const SearchOptions
         state->progress = 1;
         return SEARCH_DONE;
     }
-    uint32_t max_signals = options->max_signals ? options->max_signals : scene->header->settings.max_signals;
     Search search = {
         .plan = &scene->plan,
         .screen = screen,
@@ -236,7 +235,7 @@ SearchOutcome search_run(const Scene *scene, Screen *screen, const SearchOptions
         .tally = tally,
         .error = error,
         .judge = {.scene = scene,
-                  .max_signals = max_signals,
+                  .max_signals = header_signal_cap(scene->header, options->max_signals),
                   .leash = options->leash,
                   .examined = tally->examined},
         .harvest = allocate(1, sizeof(Harvest), error),

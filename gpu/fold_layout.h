@@ -1,8 +1,7 @@
 // How the folds of one FFT length are shared out on a device.
 //
-// A tile is one segment of a few columns. A warp takes a FoldGroup: its threads spread over the tile's
-// columns and, where a long segment leaves room for fewer than 32 of those, over positions in the fold as
-// well.
+// A tile is one segment of a few columns. A warp takes a FoldGroup. Its threads spread over the columns
+// and, where a long segment leaves room for fewer than 32 of those, over positions in the fold too.
 #pragma once
 
 #include "client/folds.h"

@@ -31,7 +31,6 @@ AS_IF([test "x$have_cuda" = xyes], [
   dnl The static runtime looks for the driver only when called, so the program starts without one.
   CUDA_LIBS="-L$cuda_home/lib64 -lcudart_static -lstdc++ -ldl -lrt"
   cuda_summary="yes,$cuda_archs and PTX"
-  AC_DEFINE([HAVE_CUDA], [1], [The CUDA screen is built.])
   AC_DEFINE_UNQUOTED([CUDA_LIBRARY_FOLDER], ["$cuda_home/lib64"], [Where cuFFT was at build time.])
 ])
 AC_SUBST([CUDA_HOME], [$cuda_home])

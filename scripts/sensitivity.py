@@ -21,17 +21,8 @@ from typing import Any
 Record = dict[str, Any]
 
 SAMPLE_RATE = 9765.625  # of `starsift synth`
-STRENGTHS = (
-    8,
-    12,
-    16,
-    24,
-    32,
-    48,
-    64,
-    96,
-    128,
-)  # a tone's power over the noise in one bin of the longest FFT
+# A tone's power over the noise in one bin of the longest FFT.
+STRENGTHS = (8, 12, 16, 24, 32, 48, 64, 96, 128)
 DRIFTS = ((0, 3), (3, 30), (30, 60), (60, 100))  # Hz/s, either way
 FINE_DRIFT_LIMIT = 30  # beyond it, the longest FFT that is tried is a quarter as long
 DEPTHS = (1, 2)

@@ -17,7 +17,10 @@ static const char USAGE[] =
     "  --database FILE   the SQLite file, made if need be (default: $STARSIFT_DATABASE)\n"
     "  NAME              the workunit's name in BOINC (default: from the upload's name, or its header)\n"
     "\n"
-    "Exit status: 0 stored, now or before; 2 trouble, and nothing was stored.\n";
+    "Exit status: 0 stored, now or before; 2 trouble, and nothing was stored.\n"
+    "\n"
+    "Example:\n"
+    "  starsift-assimilator --database signals.sqlite sky.sah\n";
 
 typedef struct {
     const char *database, *error_mask;

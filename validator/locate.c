@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "client/examine.h"
+#include "workunits/signal_time.h"
 
 #define HZ_OFF_BIN 0.01      // as much as two results may differ by
 #define SINGLE_ROUNDING 1e-6 // other programs keep times and periods in single precision
@@ -31,7 +32,7 @@ static bool fitting_run(Reading reading, double least, double most, Run *run, ui
 
 // The signal's time, where the middle of spectrum s is s.
 static Reading time_in_spectra(const Header *header, const Signal *signal) {
-    double seconds = (signal->time - header->start_julian_date) * SECONDS_PER_DAY;
+    double seconds = signal_seconds(header, signal);
     double duration = header_duration(header);
     double doubt = printing_error(header->start_julian_date) * SECONDS_PER_DAY + SINGLE_ROUNDING * duration;
     double spectra_per_second = header->sample_rate / signal->fft_len;

@@ -24,23 +24,14 @@ static bool all_within(const Bound *bounds, size_t count, Error *why) {
 #define ALL_WITHIN(why, ...)                                                                                 \
     all_within((const Bound[]){__VA_ARGS__}, COUNT_OF(((const Bound[]){__VA_ARGS__})), why)
 
-// Negative if the length is not searched.
-static double drift_limit(const Settings *settings, uint32_t length) {
-    double limit = -1;
-    if ((length & (length - 1)) || !(settings->analysis_fft_lengths & length)) return limit;
-    for (size_t i = 0; i < settings->chirp_count; i++)
-        if (settings->chirps[i].fft_len_flags & length) limit = fmax(limit, settings->chirps[i].chirp_limit);
-    return limit;
-}
-
 static bool lies_in_workunit(const Header *header, const Signal *signal, Error *why) {
-    double limit = drift_limit(&header->settings, signal->fft_len);
+    double limit = settings_drift_limit(&header->settings, signal->fft_len);
     if (limit < 0) return FAIL(why, ERROR_INPUT, "fft_len %u is not searched", signal->fft_len);
     // Rates are rounded to a grid, by less than the step that stayed within the limit.
     double drift = 1.5 * limit;
     double start = header->start_julian_date, second = 1 / SECONDS_PER_DAY;
     double end = start + header_duration(header) * second;
-    double lowest = header->base_hz - header->sample_rate / (2.0 * header->ifft_len);
+    double lowest = header_lowest_hz(header);
     double low = fmin(lowest, header->center_hz) - 1,
            high = fmax(lowest + header->sample_rate, header->center_hz) + 1;
     return ALL_WITHIN(why, {"chirp_rate", signal->chirp_rate, -drift, drift},

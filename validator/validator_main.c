@@ -20,7 +20,10 @@ static const char USAGE[] =
     "  --workunits DIR   audit against the workunit in DIR or one of its folders\n"
     "                    (default: $STARSIFT_WORKUNITS; with neither, there is no audit)\n"
     "\n"
-    "Exit status: 0 yes, 1 no, 3 try again later.\n";
+    "Exit status: 0 yes, 1 no, 3 try again later.\n"
+    "\n"
+    "Example:\n"
+    "  starsift-validator --workunits download/ upload/2f/sky_0_r417_0\n";
 
 // The header has been held against the workunit's, and the count against the header, so the workunit's own
 // max_signals bounds the work.

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/memory.h"
 #include "workunits/header_read.h"
 #include "workunits/limits.h"
 
@@ -12,7 +13,7 @@ static bool refuse_foreign(const Bytes *text, Error *error) {
                     {"7z\274\257", "7z"}, {"(\265/\375", "zstd"}, {"\37\213", "doubled gzip"}};
     if (!text->data[strspn(text->data, " \t\r\n")] && strlen(text->data) == text->size)
         return FAIL(error, ERROR_INPUT, "the file is empty");
-    for (size_t i = 0; i < sizeof archives / sizeof *archives; i++)
+    for (size_t i = 0; i < COUNT_OF(archives); i++)
         if (strncmp(text->data, archives[i].magic, strlen(archives[i].magic)) == 0)
             return FAIL(error, ERROR_INPUT, "this is a %s archive; unpack it first", archives[i].what);
     return FAIL(error, ERROR_INPUT, "neither a workunit nor a result: there is no <workunit_header>");

@@ -1,4 +1,4 @@
-// Making and changing a header.
+// Making a header, changing it, and what follows from it.
 #include "workunits/header.h"
 
 #include <math.h>
@@ -130,6 +130,21 @@ bool header_assign(Header *header, const char *assignment, Error *error) {
         if (span_is(name, field->name)) return field_set(field, header, assignment + name.length + 1, error);
     return FAIL(error, ERROR_INPUT, "there is no setting \"%.*s\"; `starsift inspect` lists a workunit's",
                 SPAN_QUOTE(name));
+}
+
+double wrap_into_band(const Header *header, double frequency) {
+    double width = header->sample_rate, lowest = header_lowest_hz(header);
+    if (frequency < lowest) return frequency + width * ceil((lowest - frequency) / width);
+    if (frequency > lowest + width) return frequency - width * ceil((frequency - lowest - width) / width);
+    return frequency;
+}
+
+double settings_drift_limit(const Settings *settings, uint32_t length) {
+    double limit = -1;
+    if ((length & (length - 1)) || !(settings->analysis_fft_lengths & length)) return limit;
+    for (size_t i = 0; i < settings->chirp_count; i++)
+        if (settings->chirps[i].fft_len_flags & length) limit = fmax(limit, settings->chirps[i].chirp_limit);
+    return limit;
 }
 
 void header_free(Header *header) {

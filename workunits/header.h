@@ -78,4 +78,25 @@ static inline double header_duration(const Header *header) {
     return header->sample_count / header->sample_rate; // seconds
 }
 
+// The beam's width in degrees at the subband's frequency.
+static inline double header_beam(const Header *header) {
+    return header->beam_width * header->receiver_mhz * 1e6 / header->center_hz;
+}
+
+// The subband reaches from here up by its sample rate.
+static inline double header_lowest_hz(const Header *header) {
+    return header->base_hz - header->sample_rate / (2.0 * header->ifft_len);
+}
+
+// Where a search stops: at the user's `cap`, or if that is 0 at the workunit's own.
+static inline uint32_t header_signal_cap(const Header *header, uint32_t cap) {
+    return cap ? cap : header->settings.max_signals;
+}
+
+// A signal that drifts out of one side of the subband comes back in at the other.
+double wrap_into_band(const Header *header, double frequency);
+
+// The fastest drift that any range gives an FFT length. Negative if the length is not searched.
+double settings_drift_limit(const Settings *settings, uint32_t length);
+
 void header_free(Header *header);

@@ -33,8 +33,8 @@ static void print_data_desc(FILE *stream, const Header *header) {
 static void print_analysis_cfg(FILE *stream, const Header *header) {
     fputs("<analysis_cfg>", stream);
     print_fields(stream, &ANALYSIS_CFG, header);
-    fputs("<triplet_pot_length>256</triplet_pot_length><chirps>",
-          stream); // unused here, but every workunit has it
+    // No search uses this length, but every workunit has it.
+    fputs("<triplet_pot_length>256</triplet_pot_length><chirps>", stream);
     for (size_t i = 0; i < header->settings.chirp_count; i++)
         print_section(stream, &CHIRP_PARAMETER, &header->settings.chirps[i], "");
     fputs("</chirps></analysis_cfg>", stream);

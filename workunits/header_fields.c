@@ -6,7 +6,6 @@
 // Wide enough for any observation, and narrow enough that no product of them leaves a float's range.
 #define SMALL 1e-6
 #define LARGE 1e9
-#define HIGHEST_HZ 1e15
 #define LAST_JULIAN_DATE 5373484
 
 #define NEEDED(name, owner, member, type, least, most)                                                       \

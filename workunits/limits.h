@@ -13,3 +13,5 @@ enum {
     MAX_PEAKS_PER_SPECTRUM = 1024, // bounds spikes_per_spectrum and autocorr_per_spectrum
     MAX_PROFILE_LENGTH = 512,      // bounds gauss_pot_length and pulse_pot_length
 };
+
+#define HIGHEST_HZ 1e15

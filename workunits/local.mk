@@ -17,6 +17,7 @@ libworkunits_a_SOURCES += workunits/result_read.c
 libworkunits_a_SOURCES += workunits/samples.c
 libworkunits_a_SOURCES += workunits/signal.c workunits/signal.h
 libworkunits_a_SOURCES += workunits/signal_fields.c workunits/signal_fields.h
+libworkunits_a_SOURCES += workunits/signal_time.c workunits/signal_time.h
 libworkunits_a_SOURCES += workunits/synth.c workunits/synth.h
 libworkunits_a_SOURCES += workunits/tree.c workunits/tree.h
 libworkunits_a_SOURCES += workunits/workunit.c workunits/workunit.h

@@ -1,9 +1,9 @@
 #include "workunits/origin_element.h"
 
 #include "base/text.h"
+#include "workunits/limits.h"
 
 #define LAST_SAMPLE 0x1p62
-#define HIGHEST_HZ 1e15
 
 // Readers that go line by line know a tag by how it begins, so none of these may begin as one of theirs does.
 #define NUMBER(member, type, least, most)                                                                    \

@@ -90,13 +90,3 @@ bool result_write(const char *path, const Header *header, const Result *result, 
     result_print(file.stream, header, result);
     return output_file_commit(&file, error);
 }
-
-// A pulse is folded, and a Gaussian lasts, for about as long as the beam takes to cross a point.
-double signal_time_watched(const Header *header, const Signal *signal) {
-    double spectrum = signal->fft_len / header->sample_rate;
-    if (signal->kind == SPIKE || signal->kind == AUTOCORR) return spectrum;
-    if (signal->kind == TRIPLET) return 2 * signal->period + spectrum;
-    double beams =
-        header->angle_range / header->beam_width * header->center_hz / (1e6 * header->receiver_mhz);
-    return header_duration(header) / fmax(beams, 1);
-}

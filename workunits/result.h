@@ -21,9 +21,6 @@ void result_free(Result *result);
 // Whether they would be written as the same bytes.
 bool results_are_identical(const Result *a, const Result *b);
 
-// The seconds of samples, centred on its time, that a detection rests on.
-double signal_time_watched(const Header *header, const Signal *signal);
-
 // Reads a plain or gzip file, or standard input for "-". The header has passed header_check.
 // A file that was cut short is refused, wherever the cut is; all numbers are finite.
 bool result_read(const char *path, Header *header, Result *result, Error *error);

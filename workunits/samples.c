@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "dsp/lanes.h"
+#include "dsp/statistics.h"
 #include "workunits/workunit.h"
 
 // `bits` is of one part, real or imaginary.
@@ -73,16 +74,9 @@ INLINED void quantise(const Sample *samples, size_t count, double scale, uint32_
     }
 }
 
-static double deviation_of_parts(const Sample *samples, size_t count) {
-    double power = 0;
-    for (size_t i = 0; i < count; i++)
-        power += (double)samples[i].re * samples[i].re + (double)samples[i].im * samples[i].im;
-    return sqrt(power / (2 * (double)count));
-}
-
 bool workunit_pack(Workunit *workunit, const Sample *samples, Error *error) {
     size_t count = workunit->header.sample_count;
-    double deviation = deviation_of_parts(samples, count);
+    double deviation = sqrt(mean_power(samples, count) / 2); // of one part
     if (!isfinite(deviation)) return FAIL(error, ERROR_INPUT, "the samples hold NaN or infinity");
     uint8_t *payload = allocate(payload_size(&workunit->header), 1, error);
     if (!payload) return false;

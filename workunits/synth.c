@@ -59,8 +59,7 @@ static double efficiency(uint32_t bits_per_sample) {
 Injection injection_default(InjectionKind kind, const Header *header) {
     double duration = header_duration(header), rate = header->sample_rate, samples = header->sample_count;
     double longest = fmin(samples / 8, 1 << 17), unit = 1 / efficiency(header->bits_per_sample);
-    double beam = header->beam_width * header->receiver_mhz * 1e6 / header->center_hz;
-    double crossing = duration / fmax(header->angle_range / beam, 1);
+    double crossing = duration / fmax(header->angle_range / header_beam(header), 1);
     double beam_length = samples / header->settings.gauss_pot_length;
     switch (kind) {
     case INJECT_BEAM:

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "cli/bench/sections.h"
 #include "cli/bench/trial.h"
-#include "client/cpu/yardstick.h"
+#include "cli/bench/yardstick.h"
 #include "workunits/synth.h"
 
 typedef struct {

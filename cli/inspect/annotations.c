@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "workunits/signal_time.h"
 
 // Seconds into the workunit, and true frequencies.
 typedef struct {
@@ -18,7 +18,7 @@ static double clamped(double value, double least, double most) {
 
 static Box box_around(const Header *header, const Signal *signal) {
     const Origin *origin = &header->origin;
-    double middle = (signal->time - header->start_julian_date) * SECONDS_PER_DAY;
+    double middle = signal_seconds(header, signal);
     double seconds = signal_time_watched(header, signal), duration = header_duration(header);
     // A result's times are good to some milliseconds only, but a spectrum's place is known exactly.
     if (signal->kind == SPIKE || signal->kind == AUTOCORR) middle = (floor(middle / seconds) + 0.5) * seconds;

@@ -1,7 +1,7 @@
 // What `starsift inspect` says of one file. The first file of a listing also brings its heading.
 #pragma once
 
-#include "cli/inspect/records.h"
+#include "cli/records.h"
 #include "workunits/result.h"
 
 typedef struct {

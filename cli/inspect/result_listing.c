@@ -42,7 +42,7 @@ static void print_table(const Listing *listing, const char *path, const Header *
     FILE *stream = listing->records.stream;
     if (!listing->many) {
         text_print(stream, header->name);
-        fprintf(stream, ": %zu signal%s\n", result->count, result->count == 1 ? "" : "s");
+        fprintf(stream, ": %zu signal%s\n", result->count, plural(result->count));
     }
     if (listing->files == 0) signal_table_print_heading(stream, listing->many ? "file" : "");
     signal_table_print_rows(stream, result, listing->many ? path : "");

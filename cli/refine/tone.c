@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "client/science/site.h"
 #include "dsp/dechirp.h"
 #include "dsp/lanes.h"
 

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/refine/lines.h"
-#include "client/science/site.h"
+#include "workunits/signal_time.h"
 
 enum {
     MOST_FITS = 200,  // in one workunit; weaker spikes are merged as they stand
@@ -23,7 +23,7 @@ static Track track_of(const Header *header, const Signal *signal) {
     bool whole_band = signal->kind == AUTOCORR;
     return (Track){
         .kind = signal->kind,
-        .time = (signal->time - header->start_julian_date) * SECONDS_PER_DAY,
+        .time = signal_seconds(header, signal),
         .duration = signal_time_watched(header, signal),
         .freq = whole_band ? signal->freq : wrap_into_band(header, signal->detection_freq),
         .width = header->sample_rate / (whole_band ? 1 : signal->fft_len),

@@ -5,13 +5,13 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "cli/report/curve.h"
 #include "cli/report/picture.h"
 #include "client/science/folded.h"
 #include "client/science/gaussian_model.h"
 #include "client/spectra.h"
 #include "validator/locate.h"
+#include "workunits/signal_time.h"
 
 enum { BINS_EACH_SIDE = 24, SPECTRA_EACH_SIDE = 24, DELAYS_EACH_SIDE = 24, MOST_ROWS = 80 };
 
@@ -51,10 +51,6 @@ static Run run_within(double first, double last, uint32_t limit) {
     first = fmin(fmax(first, 0), limit - 1.0);
     last = fmin(fmax(last, first), limit - 1.0);
     return (Run){(uint32_t)first, (uint32_t)(last - first) + 1};
-}
-
-static double seconds_of(const View *view) {
-    return (view->signal->time - view->scene->header->start_julian_date) * SECONDS_PER_DAY;
 }
 
 static const double *watch(View *view, uint32_t bin) {
@@ -126,7 +122,8 @@ static Curve look_at_gaussian(View *view) {
     const GaussianShape *shape = &view->scene->plan.gaussian;
     view->watched = (Run){0, view->at->spectra};
     view->unit = mean_of(watch(view, view->bin), view->watched.count) * view->signal->mean_power;
-    double centre = floor(seconds_of(view) / view->scene->plan.duration * shape->points);
+    double centre =
+        floor(signal_seconds(view->scene->header, view->signal) / view->scene->plan.duration * shape->points);
     double height = view->signal->peak_power / view->signal->mean_power;
     for (uint32_t i = 0; i < shape->points; i++)
         view->fit[i] = 1 + height * gaussian_weight(shape, (uint32_t)fmin(fabs(i - centre), shape->points));
@@ -172,7 +169,8 @@ static void mark_triplet(Curve *curve, Run starts, size_t span, double peak) {
 
 static Curve look_at_triplet(View *view) {
     double span = fmin(round(2 * fabs(view->signal->period) / view->spectrum_seconds), view->at->spectra);
-    double first = round(seconds_of(view) / view->spectrum_seconds - 0.5 - span / 2);
+    double first =
+        round(signal_seconds(view->scene->header, view->signal) / view->spectrum_seconds - 0.5 - span / 2);
     double doubt = round(TIME_STEP / view->spectrum_seconds),
            margin = fmax(span / 2, SPECTRA_EACH_SIDE) + doubt;
     view->watched = run_within(first - margin, first + span + margin, view->at->spectra);

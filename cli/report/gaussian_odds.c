@@ -11,8 +11,7 @@
 
 enum {
     DRAWS = 24000,
-    LENGTHS_SIMULATED =
-        2, // each halving of the FFT length adds twice the spectra, and makes a pass far rarer
+    LENGTHS_SIMULATED = 2, // each halving of the FFT length makes a pass far rarer
     STEPS_AN_OCTAVE = 64,
     LONGEST_EXACT_RUN = 8,
 };

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/file_identity.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
@@ -9,7 +10,6 @@
 #include "cli/report/evidence.h"
 #include "cli/report/picture.h"
 #include "cli/report/waterfall.h"
-#include "cli/run/clashes.h"
 #include "config.h"
 
 // An overview lists no more detections than one result can hold, besides the near misses.
@@ -18,7 +18,7 @@ enum { MOST_LISTED = MAX_SIGNALS + SIGNAL_KINDS };
 static void print_source(FILE *stream, const Catalogue *catalogue, size_t index) {
     const Source *source = &catalogue->sources[index];
     const Header *header = &source->header;
-    double low = header->base_hz - header->sample_rate / (2.0 * header->ifft_len);
+    double low = header_lowest_hz(header);
     Range band = {low, low + header->sample_rate};
     if (catalogue->overview && origin_is_known(&header->origin))
         band = (Range){header->origin.low_hz, header->origin.high_hz};

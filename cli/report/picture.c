@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "dsp/statistics.h"
 
 enum { LEVELS = 48, CHANNELS = 3 };
 
@@ -61,15 +62,10 @@ typedef struct {
     double low, knee, high;
 } Stretch;
 
-static int by_value(const void *first, const void *second) {
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 static bool choose_stretch(const double *cells, size_t count, Stretch *stretch, Error *error) {
     double *sorted = allocate(count, sizeof *sorted, error);
     if (!sorted) return false;
-    qsort(memcpy(sorted, cells, count * sizeof *sorted), count, sizeof *sorted, by_value);
+    sort_ascending(memcpy(sorted, cells, count * sizeof *sorted), count);
     double low = sorted[count / 20], knee = fmax(5 * (sorted[count / 2] - low), 1e-6);
     *stretch = (Stretch){low, knee, fmax(sorted[count - 1], low + 2 * knee)};
     free(sorted);

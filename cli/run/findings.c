@@ -20,7 +20,7 @@ void print_findings(FILE *stream, const Task *task) {
     text_print(stream, input_file_name(task->job->input));
     fputs(" -> ", stream);
     text_print(stream, task->job->output);
-    fprintf(stream, ": %zu signal%s in %s\n", result->count, result->count == 1 ? "" : "s",
+    fprintf(stream, ": %zu signal%s in %s\n", result->count, plural(result->count),
             duration_to_text(total_seconds(&task->seconds)).text);
     if (has_rows(result)) signal_table_print(stream, result);
 }

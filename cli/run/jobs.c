@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/file_identity.h"
 #include "base/folder.h"
 #include "base/memory.h"
 #include "cli/run/clashes.h"
@@ -65,7 +67,7 @@ bool jobs_list(TextList operands, const char *output, const char *checkpoint, Jo
     if (checkpoint && strcmp(checkpoint, "-") == 0)
         return FAIL(error, ERROR_INPUT, "--checkpoint needs a file, not -");
     if (!name_outputs(jobs, output, error) || !refuse_clashes(jobs, checkpoint, error)) return false;
-    jobs->fills_stdout = jobs->count == 1 && is_standard_output(jobs->items[0].output);
+    jobs->fills_stdout = jobs->count == 1 && is_open_as(jobs->items[0].output, STDOUT_FILENO);
     return true;
 }
 

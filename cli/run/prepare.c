@@ -12,8 +12,7 @@
 
 // An earlier search under another --max-signals may have stopped at another place.
 static bool stopped_in_the_same_place(const Task *task, const Result *earlier) {
-    size_t limit = task->options->max_signals ? (size_t)task->options->max_signals
-                                              : task->workunit.header.settings.max_signals;
+    size_t limit = header_signal_cap(&task->workunit.header, (uint32_t)task->options->max_signals);
     return earlier->overflow ? earlier->count == limit : earlier->count < limit;
 }
 

@@ -1,9 +1,9 @@
 // One workunit on its way through a run: prepared on one thread, then searched on another.
 #pragma once
 
+#include "cli/progress.h"
 #include "cli/run/jobs.h"
 #include "cli/run/options.h"
-#include "cli/run/progress.h"
 #include "client/checkpoint.h"
 #include "client/search.h"
 

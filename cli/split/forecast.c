@@ -65,10 +65,6 @@ static bool add_capture(Layout *layout, Forecast *forecast, Error *error) {
     return count_operations(layout, windows, forecast, error);
 }
 
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 static void print_recording(const Recording *recording, const Forecast *forecast) {
     const Capture *first = recording->captures;
     fputs("Recording  ", stdout);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "client/cpu/crew.h"
 #include "client/cpu/levels.h"
 
@@ -69,6 +70,6 @@ Screen *cpu_screen_create(const CpuOptions *options, Error *error) {
         cpu->screen.costs.of[stage] = kernels->costs.of[stage] / cpu->threads;
     }
     snprintf(cpu->screen.name, sizeof cpu->screen.name, "CPU (%d thread%s, %s)", cpu->threads,
-             cpu->threads == 1 ? "" : "s", kernels->name);
+             plural(cpu->threads), kernels->name);
     return &cpu->screen;
 }

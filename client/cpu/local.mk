@@ -1,6 +1,6 @@
 noinst_LIBRARIES += libcpu.a
 # A screen decides nothing, so it alone may fuse multiplies with adds.
-libcpu_a_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast $(FFTW_CFLAGS)
+libcpu_a_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
 libcpu_a_SOURCES =
 libcpu_a_SOURCES += client/cpu/bin_search.c client/cpu/bin_search.h
 libcpu_a_SOURCES += client/cpu/cpu_screen.c client/cpu/cpu_screen.h
@@ -23,4 +23,3 @@ libcpu_a_SOURCES += client/cpu/pulse_search.c client/cpu/pulse_search.h
 libcpu_a_SOURCES += client/cpu/setup.c client/cpu/setup.h
 libcpu_a_SOURCES += client/cpu/spectrum_search.c client/cpu/spectrum_search.h
 libcpu_a_SOURCES += client/cpu/tables.c client/cpu/tables.h
-libcpu_a_SOURCES += client/cpu/yardstick.c client/cpu/yardstick.h

@@ -18,13 +18,6 @@ static double bin_frequency(const Header *header, uint32_t length, uint32_t bin)
     return header->base_hz + header->sample_rate * signed_bin / length;
 }
 
-double wrap_into_band(const Header *header, double frequency) {
-    double width = header->sample_rate, lowest = header->base_hz - width / (2.0 * header->ifft_len);
-    if (frequency < lowest) return frequency + width * ceil((lowest - frequency) / width);
-    if (frequency > lowest + width) return frequency - width * ceil((frequency - lowest - width) / width);
-    return frequency;
-}
-
 static Pointing pointing_at(const Header *header, double julian_date) {
     if (header->track_length < 2) return header->track_length ? header->track[0] : (Pointing){0};
     size_t next = 1;

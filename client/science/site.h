@@ -25,9 +25,6 @@ bool site_is_silent(const Site *site, double mean);
 // Seconds from the first sample, for a position counted in spectra.
 double site_seconds(const Site *site, double spectra);
 
-// A signal that drifts out of one side of the subband comes back in at the other.
-double wrap_into_band(const Header *header, double frequency);
-
 // A signal with the fields that all kinds share, but for its powers.
 Signal site_signal(const Site *site, uint32_t bin, double seconds);
 

@@ -73,8 +73,7 @@ __device__ Value least_scores(const Batch &batch, const FoldLayout &layout, cons
     return from_lanes<Value>(least[0], least[LANES<Value> - 1]);
 }
 
-// Sends the group for each column and lane in which it scores high. Returns the least scores as they now
-// stand.
+// Sends the group for each column and lane in which it scores high. Returns the new least scores.
 template <class Value>
 __device__ __forceinline__ Value offer_group(const Batch &batch, const FoldLayout &layout, Seat<Value> seat,
                                              FoldGroup group, Value scores) {

@@ -6,14 +6,14 @@ namespace {
 
 constexpr uint32_t THREADS = 1024, BLOCKS = 128;
 // A doubt reads every sample, so a long workunit's are spread over several launches.
-constexpr uint32_t LOG_SAMPLES_A_LAUNCH = 31;
+constexpr uint32_t LOG_SAMPLES_A_LAUNCH = 30;
 
 // By a team of neighbouring threads, in units of the expected mean. The whole warp must call it.
 __device__ float bin_power(const float2 *samples, const Doubt &doubt, uint32_t spectrum, uint32_t team) {
     uint32_t length = 1 << doubt.log_length;
     Turn tone = Turn(doubt.place.row) << (64 - doubt.log_length);
     float re = 0, im = 0;
-#pragma unroll 4
+#pragma unroll 8
     for (uint32_t n = spectrum * length + (threadIdx.x & (team - 1)); n < (spectrum + 1) * length;
          n += team) {
         float radians = float(int32_t((doubt.chirp * n + tone) * n >> 32)) * float(0x1p-31 * M_PI);
@@ -31,7 +31,9 @@ __device__ float bin_power(const float2 *samples, const Doubt &doubt, uint32_t s
 
 // By one warp, which takes several short spectra at a time.
 __device__ float run_power(const float2 *samples, const Doubt &doubt, uint32_t first, uint32_t run) {
-    uint32_t team = min(max((1U << doubt.log_length) / MIN_FFT_LENGTH, WARP / run), WARP);
+    constexpr uint32_t SAMPLES_A_THREAD = 8, SMALLEST_TEAM = 4; // which reads a whole sector of memory
+    uint32_t team = min(max((1U << doubt.log_length) / SAMPLES_A_THREAD, SMALLEST_TEAM), WARP);
+    team = max(team, WARP / run);
     float sum = 0;
     for (uint32_t k = threadIdx.x % WARP / team; k < run; k += WARP / team)
         sum += bin_power(samples, doubt, first + k, team);

@@ -11,6 +11,7 @@
 #include "workunits/recordings/open.h"
 #include "workunits/recordings/splitter.h"
 #include "workunits/recordings/steady_lines.h"
+#include "workunits/recordings/windows.h"
 
 static const double TUNING = 100e6, LINE_HZ = 3210.5, SECONDS = 9;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "dsp/statistics.h"
 #include "tests/screens/samples.h"
 #include "workunits/signal.h"
 #include "workunits/synth.h"
@@ -144,9 +145,6 @@ bool case_create_scene(const Case *test, Workunit *workunit, Scene *scene, Error
     scene->samples = allocate_aligned(count, sizeof(Sample), error);
     if (!scene->samples) return false;
     test->fill(scene, header);
-    for (size_t n = 0; n < count; n++) {
-        double re = scene->samples[n].re, im = scene->samples[n].im;
-        scene->sample_power += (re * re + im * im) / (double)count;
-    }
+    scene->sample_power = mean_power(scene->samples, count);
     return true;
 }

@@ -6,7 +6,6 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "workunits/limits.h"
 #include "workunits/recordings/polyphase.h"
 
 static const double USUAL_RATE = 10000;
@@ -14,11 +13,6 @@ static const double USUAL_RATE = 10000;
 // A tone spreads over a few bins of the second stage. So a band that is to stay whole is widened by a little,
 // and one that is to vanish by more.
 static const double PASS_MARGIN_BINS = 3, NOTCH_MARGIN_BINS = 7;
-
-enum {
-    OVERLAP_SHARE = 8, // neighbouring windows share 1/8 of their length: the longest FFT of a usual workunit
-    LEAST_NEW_SHARE = 32, // less than 1/32 of a window, left at the end, is not worth another
-};
 
 // Whichever count brings the subbands nearest to the usual rate.
 static size_t channels_for(double sample_rate) {
@@ -147,22 +141,4 @@ uint64_t layout_output_of(const Layout *layout, uint64_t input) {
 
 uint64_t layout_input_at(const Layout *layout, uint64_t output) {
     return polyphase_delay(layout->channels) + (output / HOP + HOPS_LOST / 2) * input_a_hop(layout);
-}
-
-static uint32_t window_advance(uint32_t length) {
-    return length - length / OVERLAP_SHARE;
-}
-
-Windows windows_for(uint64_t total, uint32_t most_samples) {
-    if (total < MIN_SAMPLES) return (Windows){0};
-    uint32_t length = most_samples;
-    while (length > total) length /= 2;
-    uint64_t beyond_first = total - length, advance = window_advance(length);
-    return (Windows){total, 1 + beyond_first / advance + (beyond_first % advance >= length / LEAST_NEW_SHARE),
-                     length};
-}
-
-// The last is moved back to end with the subband.
-uint64_t window_start(Windows windows, uint64_t index) {
-    return MIN(index * window_advance(windows.length), windows.total - windows.length);
 }

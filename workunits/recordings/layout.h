@@ -1,4 +1,4 @@
-// How one capture is cut: across into subbands, and along into windows of time that overlap.
+// How one capture is cut across, into subbands.
 #pragma once
 
 #include "workunits/recordings/recording.h"
@@ -41,12 +41,3 @@ uint64_t layout_input_for(const Layout *layout, uint64_t output);
 
 // The sample of the capture at which a subband's sample lies. `output` is a whole number of hops.
 uint64_t layout_input_at(const Layout *layout, uint64_t output);
-
-// Workunits along a subband that has `total` samples. All zeros if it is too short for one.
-typedef struct {
-    uint64_t total, count;
-    uint32_t length;
-} Windows;
-
-Windows windows_for(uint64_t total, uint32_t most_samples);
-uint64_t window_start(Windows windows, uint64_t index);

@@ -19,6 +19,7 @@ librecordings_a_SOURCES += workunits/recordings/split_options.h
 librecordings_a_SOURCES += workunits/recordings/splitter.c workunits/recordings/splitter.h
 librecordings_a_SOURCES += workunits/recordings/spool.c workunits/recordings/spool.h
 librecordings_a_SOURCES += workunits/recordings/steady_lines.c workunits/recordings/steady_lines.h
+librecordings_a_SOURCES += workunits/recordings/tapers.c workunits/recordings/tapers.h
 librecordings_a_SOURCES += workunits/recordings/trimmer.c workunits/recordings/trimmer.h
 librecordings_a_SOURCES += workunits/recordings/wav.c workunits/recordings/wav.h
 librecordings_a_SOURCES += workunits/recordings/wav_auxi.c workunits/recordings/wav_auxi.h

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "dsp/lanes.h"
-#include "workunits/recordings/windows.h"
+#include "workunits/recordings/tapers.h"
 
 enum { TAPS = 8 }; // for each channel; aliases are then 110 dB down
 

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "dsp/fft.h"
 #include "dsp/gamma.h"
+#include "dsp/statistics.h"
 #include "workunits/recordings/splitter.h"
 
 enum {
@@ -45,17 +46,13 @@ static bool sum_spectra(Survey *survey, const Workunit *workunit, Error *error) 
     return true;
 }
 
-static int ascending(const void *one, const void *other) {
-    return (*(const double *)one > *(const double *)other) - (*(const double *)one < *(const double *)other);
-}
-
 // Makes one spectrum's noise 1, by the median nearby.
 static void level_floor(Survey *survey) {
     double gamma_median = survey->spectra - 1.0 / 3 + 0.025 / survey->spectra;
     for (double *power = survey->power; power < survey->power + survey->length; power += FLOOR_BINS) {
         double sorted[FLOOR_BINS];
         for (size_t i = 0; i < FLOOR_BINS; i++) sorted[i] = power[i];
-        qsort(sorted, FLOOR_BINS, sizeof *sorted, ascending);
+        sort_ascending(sorted, FLOOR_BINS);
         double median = sorted[FLOOR_BINS / 2];
         for (size_t i = 0; i < FLOOR_BINS; i++) power[i] *= median > 0 ? gamma_median / median : 0;
     }

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "dsp/lanes.h"
 #include "dsp/random.h"
-#include "workunits/recordings/windows.h"
+#include "workunits/recordings/tapers.h"
 
 enum {
     CHANNEL_BINS = 2 * OWN_BINS,
@@ -83,8 +83,8 @@ ALSO_FOR_AVX2 static void remember(const Group *group, const Points *channels, P
     for (size_t moment = 0; moment < BATCH; moment++) {
         history[moment].re = re[moment];
         history[moment].im = im[moment];
-        __builtin_prefetch(&history[BATCH + moment],
-                           1); // the groups are too many for the processor to foresee
+        // The groups are too many for the processor to foresee.
+        __builtin_prefetch(&history[BATCH + moment], 1);
     }
 }
 

@@ -34,8 +34,8 @@ static void read_xml(const uint8_t *chunk, size_t size, Capture *capture) {
     Bytes xml;
     Error ignored;
     if (!bytes_copy(&xml, chunk, size, &ignored)) return;
-    size_t kept =
-        0; // the attributes are ASCII, so dropping the zeros decodes enough, and a chunk's padding too
+    // The attributes are ASCII, so dropping the zeros decodes enough, and a chunk's padding too.
+    size_t kept = 0;
     for (size_t i = 0; i <= size; i++)
         if (xml.data[i] || i == size) xml.data[kept++] = xml.data[i];
     double frequency = whole_attribute(xml.data, "RadioCenterFreq=\"");

@@ -1,39 +1,28 @@
 #include "workunits/recordings/windows.h"
 
-#include <math.h>
+#include <sys/param.h>
 
-#include "dsp/elementary.h"
+#include "workunits/limits.h"
 
-// Kaiser's beta: it buys depth of rejection with width of transition.
-static const double LOW_PASS_BETA = 12, OVERLAP_BETA = 12;
+enum {
+    OVERLAP_SHARE = 8, // neighbouring windows share 1/8 of their length: the longest FFT of a usual workunit
+    LEAST_NEW_SHARE = 32, // less than 1/32 of a window, left at the end, is not worth another
+};
 
-// `position` runs from -1 to 1. The series is that of the Bessel function I0.
-static double kaiser(double position, double beta) {
-    double quarter_square = beta * beta * (1 - position * position) / 4, term = 1, sum = 1;
-    for (int k = 1; term > 1e-12 * sum; k++) {
-        term *= quarter_square / (k * k);
-        sum += term;
-    }
-    return sum;
+static uint32_t window_advance(uint32_t length) {
+    return length - length / OVERLAP_SHARE;
 }
 
-void low_pass_taps(float *taps, size_t length, double cutoff) {
-    double half = (double)length / 2, total = 0;
-    for (size_t i = 0; i < length; i++) {
-        double offset = (double)i - half, turns = cutoff * offset;
-        double sinc = offset == 0 ? 1 : phasor(turn_from(turns)).im / (2 * M_PI * turns);
-        taps[i] = (float)(sinc * kaiser(offset / half, LOW_PASS_BETA));
-        total += taps[i];
-    }
-    for (size_t i = 0; i < length; i++) taps[i] = (float)(taps[i] / total);
+Windows windows_for(uint64_t total, uint32_t most_samples) {
+    if (total < MIN_SAMPLES) return (Windows){0};
+    uint32_t length = most_samples;
+    while (length > total) length /= 2;
+    uint64_t beyond_first = total - length, advance = window_advance(length);
+    return (Windows){total, 1 + beyond_first / advance + (beyond_first % advance >= length / LEAST_NEW_SHARE),
+                     length};
 }
 
-void overlap_window(float *window, size_t length) {
-    size_t half = length / 2;
-    double total = 0, so_far = 0;
-    for (size_t i = 0; i <= half; i++) total += kaiser(2.0 * (double)i / (double)half - 1, OVERLAP_BETA);
-    for (size_t i = 0; i < half; i++) {
-        so_far += kaiser(2.0 * (double)i / (double)half - 1, OVERLAP_BETA);
-        window[i] = window[length - 1 - i] = (float)sqrt(so_far / total);
-    }
+// The last is moved back to end with the subband.
+uint64_t window_start(Windows windows, uint64_t index) {
+    return MIN(index * window_advance(windows.length), windows.total - windows.length);
 }

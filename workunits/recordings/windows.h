@@ -1,11 +1,19 @@
-// The filter bank's window functions.
+// How a subband is cut along, into windows of time that overlap.
 #pragma once
 
-#include <stddef.h>
+#include <stdint.h>
 
-// A Kaiser-windowed low-pass filter, symmetric about taps[length / 2], with a gain of 1 at 0 Hz.
-// `cutoff`, in cycles a sample, is the middle of its transition.
-void low_pass_taps(float *taps, size_t length, double cutoff);
+typedef struct {
+    uint64_t number; // counted through the whole recording
+    uint64_t start;  // in the subbands of this capture
+    uint32_t length;
+} Window;
 
-// A Kaiser-Bessel-derived window: applied twice, copies of it that overlap by half add up to 1.
-void overlap_window(float *window, size_t length);
+// Workunits along a subband that has `total` samples. All zeros if it is too short for one.
+typedef struct {
+    uint64_t total, count;
+    uint32_t length;
+} Windows;
+
+Windows windows_for(uint64_t total, uint32_t most_samples);
+uint64_t window_start(Windows windows, uint64_t index);

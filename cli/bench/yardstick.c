@@ -1,27 +1,26 @@
-#include "client/cpu/yardstick.h"
+#include "cli/bench/yardstick.h"
 
 #include <fftw3.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "dsp/statistics.h"
 
 enum { TIMINGS = 15 };
 
 // The median, since a busy machine spoils some of the timings.
 static double median_pair_seconds(fftwf_plan transform, const LengthPlan *at, fftwf_complex *samples,
                                   fftwf_complex *spectrum) {
-    double sorted[TIMINGS];
-    for (int count = 0; count < TIMINGS; count++) {
+    double seconds[TIMINGS];
+    for (int timing = 0; timing < TIMINGS; timing++) {
         double started = thread_seconds();
         for (size_t i = 0; i < at->spectra; i++)
             fftwf_execute_dft(transform, samples + i * at->length, spectrum);
-        double taken = thread_seconds() - started;
-        int place = count;
-        for (; place > 0 && sorted[place - 1] > taken; place--) sorted[place] = sorted[place - 1];
-        sorted[place] = taken;
+        seconds[timing] = thread_seconds() - started;
     }
-    return sorted[TIMINGS / 2];
+    sort_ascending(seconds, TIMINGS);
+    return seconds[TIMINGS / 2];
 }
 
 static bool add_length(const LengthPlan *at, double *seconds, Error *error) {

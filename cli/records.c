@@ -1,4 +1,4 @@
-#include "cli/inspect/records.h"
+#include "cli/records.h"
 
 #include <math.h>
 
