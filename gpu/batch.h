@@ -23,7 +23,10 @@ typedef struct {
     uint32_t log_length;
 } Doubt;
 
-enum { MOST_DOUBTS = 2048 }; // a stripe's further ones go straight to the judge
+enum {
+    MOST_DOUBTS = 2048, // a stripe's further ones go straight to the judge
+    DOUBTS_A_LAUNCH = 1024,
+};
 
 // One stripe's running account, on the device.
 typedef struct {

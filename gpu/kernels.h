@@ -57,8 +57,9 @@ cudaError_t launch_long_autocorrelations(const Batch *batch, FusedTables tables,
 cudaError_t launch_gaussians(const Batch *batch, const GaussianSift *sift, uint32_t points,
                              const float *floors, cudaStream_t stream);
 // Settles a stripe's doubts. `stripe` has only the stripe's fields, and `floors` is [log_length][centre].
+// `sums` has room for the profiles of DOUBTS_A_LAUNCH.
 cudaError_t launch_second_look(const Batch *stripe, const Sample *samples, const GaussianSift *sift,
-                               const float *floors, cudaStream_t stream);
+                               uint32_t points, const float *floors, float *sums, cudaStream_t stream);
 // Finds the triplets, and the means that the folds need.
 cudaError_t launch_segments(const Batch *batch, cudaStream_t stream);
 // Fills in fold_scale for every group and level.

@@ -242,6 +242,7 @@ bool pipeline_settle_doubts(const Pipeline *pipeline, Workspace *workspace, cons
     Batch batch = *stripe;
     batch.precision = SINGLE;
     cudaError_t status = launch_second_look(&batch, resident->samples.memory, resident->device_sift.memory,
-                                            workspace->floors.memory, workspace->stream);
+                                            resident->scene->plan.gaussian.points, workspace->floors.memory,
+                                            workspace->profiles.memory, workspace->stream);
     return finish_stage(workspace, STAGE_GAUSSIANS, status, error);
 }

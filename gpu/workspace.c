@@ -14,6 +14,8 @@ bool workspace_prepare(Workspace *workspace, const Header *header, size_t arena_
     workspace_forget_recordings(workspace);
     if (workspace->arena.bytes > arena_bytes) device_release(&workspace->arena);
     return workspace_open(workspace, error) && device_reserve(&workspace->arena, arena_bytes, error) &&
+           device_reserve(&workspace->profiles,
+                          sizeof(float) * DOUBTS_A_LAUNCH * header->settings.gauss_pot_length, error) &&
            device_reserve(&workspace->replayed_jobs, MAX_STRIPE_PAIRS * sizeof(Job), error) &&
            device_reserve(&workspace->sums, (sums > FEWEST_SUMS ? sums : FEWEST_SUMS) * sizeof(SpectrumSums),
                           error) &&
@@ -27,6 +29,7 @@ void workspace_release(Workspace *workspace) {
     device_release(&workspace->arena);
     device_release(&workspace->sums);
     device_release(&workspace->floors);
+    device_release(&workspace->profiles);
     device_release(&workspace->replayed_jobs);
     if (workspace->stream) cuda_let_go(cudaStreamDestroy(workspace->stream));
     workspace->stream = NULL;

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     cudaStream_t stream;
     DeviceBuffer arena, sums, floors;
+    DeviceBuffer profiles;                 // of the doubts
     DeviceBuffer replayed_jobs;            // where recordings find their jobs
     Recording recordings[LENGTH_SLOTS][2]; // without and with pulses
     Stopwatch watch;

@@ -1,12 +1,22 @@
-// Recomputes doubtful Gaussians in single precision, a bin to a block. The chance of a fit falls so
-// steeply with its score that the slack of half precision lets through many for each that the judge needs.
+// Recomputes doubtful Gaussians in single precision. The chance of a fit falls so steeply with its score
+// that the slack of half precision lets through many for each that the judge needs.
 #include "gpu/kernels/warp_sift.cuh"
 
 namespace {
 
-constexpr uint32_t THREADS = 1024, BLOCKS = 128;
-// A doubt reads every sample, so a long workunit's are spread over several launches.
+constexpr uint32_t THREADS = 128, WARPS = THREADS / WARP, BLOCKS = 1024;
+// A doubt reads every sample, so a long workunit's take many launches.
 constexpr uint32_t LOG_SAMPLES_A_LAUNCH = 30;
+
+// Those of a stripe's doubts that one launch takes.
+struct Round {
+    uint32_t first, most;
+    float *sums; // [doubt][point]
+
+    __device__ uint32_t count(const Ledger *ledger) const {
+        return min(max(ledger->doubt_count, first) - first, most);
+    }
+};
 
 // By a team of neighbouring threads, in units of the expected mean. The whole warp must call it.
 __device__ float bin_power(const float2 *samples, const Doubt &doubt, uint32_t spectrum, uint32_t team) {
@@ -41,43 +51,47 @@ __device__ float run_power(const float2 *samples, const Doubt &doubt, uint32_t f
     return sum;
 }
 
-__device__ void settle(const Batch &stripe, const GaussianSift *sift, const float *floors, const Doubt &doubt,
-                       SiftedBin bin) {
-    for (int i = 0; i < sift->points; i++) bin.total += bin.sums[i];
-    bin.mean_power = bin.total / float(bin.run * sift->points);
-    Candidate candidate{doubt.place, 0, 0, 0, false};
-    if (sift_in_warp(sift, floors + doubt.log_length * sift->points, stripe.ledger->bars, stripe.precision,
-                     bin, &candidate) &&
-        threadIdx.x == 0)
-        send(stripe, candidate);
+// A warp takes one point of one doubt's profile at a time.
+__global__ void __launch_bounds__(THREADS)
+    sum_profiles(const __grid_constant__ Batch stripe, Round round, const float2 *samples, uint32_t points) {
+    uint32_t all_points = round.count(stripe.ledger) * points;
+    for (uint32_t index = thread_in_grid() / WARP; index < all_points; index += BLOCKS * WARPS) {
+        Doubt doubt = stripe.ledger->doubts[round.first + index / points];
+        uint32_t run = (1 << (stripe.log_samples - doubt.log_length)) / points;
+        float sum = run_power(samples, doubt, index % points * run, run);
+        if (threadIdx.x % WARP == 0) round.sums[index] = sum;
+    }
 }
 
-__global__ void __launch_bounds__(THREADS)
-    second_look(const __grid_constant__ Batch stripe, const float2 *samples, const GaussianSift *sift,
-                const float *floors, uint32_t first, uint32_t end) {
-    __shared__ float sums[MAX_PROFILE_LENGTH];
-    uint32_t count = min(stripe.ledger->doubt_count, end), points = sift->points;
-    for (uint32_t index = first + blockIdx.x; index < count; index += BLOCKS) {
-        Doubt doubt = stripe.ledger->doubts[index];
-        uint32_t run = (1 << (stripe.log_samples - doubt.log_length)) / points;
-        for (uint32_t point = threadIdx.x / WARP; point < points; point += THREADS / WARP) {
-            float sum = run_power(samples, doubt, point * run, run);
-            if (threadIdx.x % WARP == 0) sums[point] = sum;
-        }
-        __syncthreads();
-        if (threadIdx.x < WARP) settle(stripe, sift, floors, doubt, {sums, 1, run, 0, 0});
-        __syncthreads();
-    }
+// A warp takes one doubt.
+__global__ void __launch_bounds__(THREADS) fit_profiles(const __grid_constant__ Batch stripe, Round round,
+                                                        const GaussianSift *sift, const float *floors) {
+    uint32_t index = thread_in_grid() / WARP, points = sift->points;
+    if (index >= round.count(stripe.ledger)) return;
+    Doubt doubt = stripe.ledger->doubts[round.first + index];
+    uint32_t spectra = 1 << (stripe.log_samples - doubt.log_length);
+    SiftedBin bin{round.sums + index * points, 1, spectra / points, 0, 0};
+    for (uint32_t i = 0; i < points; i++) bin.total += bin.sums[i];
+    bin.mean_power = bin.total / float(spectra);
+    Candidate candidate{doubt.place, 0, 0, 0, false};
+    if (sift_in_warp(sift, floors + doubt.log_length * points, stripe.ledger->bars, stripe.precision, bin,
+                     &candidate) &&
+        threadIdx.x % WARP == 0)
+        send(stripe, candidate);
 }
 
 } // namespace
 
 cudaError_t launch_second_look(const Batch *stripe, const Sample *samples, const GaussianSift *sift,
-                               const float *floors, cudaStream_t stream) {
-    uint32_t each = min(1U << (LOG_SAMPLES_A_LAUNCH - stripe->log_samples), uint32_t(MOST_DOUBTS));
+                               uint32_t points, const float *floors, float *sums, cudaStream_t stream) {
+    Round round{0, min(1U << (LOG_SAMPLES_A_LAUNCH - stripe->log_samples), uint32_t(DOUBTS_A_LAUNCH)), sums};
     cudaError_t status = cudaSuccess;
-    for (uint32_t first = 0; first < MOST_DOUBTS && !status; first += each)
-        status = launch(second_look, {BLOCKS, THREADS, 0}, stream, *stripe,
-                        reinterpret_cast<const float2 *>(samples), sift, floors, first, first + each);
+    for (; round.first < MOST_DOUBTS && !status; round.first += round.most) {
+        status = launch(sum_profiles, {BLOCKS, THREADS, 0}, stream, *stripe, round,
+                        reinterpret_cast<const float2 *>(samples), points);
+        if (!status)
+            status =
+                launch(fit_profiles, {round.most / WARPS, THREADS, 0}, stream, *stripe, round, sift, floors);
+    }
     return status;
 }
