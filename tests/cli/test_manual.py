@@ -26,6 +26,14 @@ def test_every_command_has_an_example_that_uses_its_own_flags(helps):
         assert set(re.findall(r" (--[\w-]+)", " ".join(examples))) <= set(flags_in(text))
 
 
+@pytest.mark.parametrize("program", ["starsift-validator", "starsift-assimilator", "starsift-boinc"])
+def test_the_other_programs_have_an_example_too(build, program):
+    if not (build / program).exists():
+        pytest.skip(f"{program} is not built")
+    usage, example = subprocess.check_output([build / program, "--help"], text=True).split("Example:\n")
+    assert program in example and set(re.findall(r"--[\w-]+", example)) <= set(flags_in(usage))
+
+
 def test_version_names_the_back_ends(starsift):
     assert re.fullmatch(r"starsift \d+\.\d+\.\d+\nback ends: cpu(, cuda)?\n", starsift("--version").stdout)
 

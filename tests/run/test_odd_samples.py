@@ -1,8 +1,10 @@
 """Odd but lawful workunits finish, with the same result everywhere and no NaN."""
 
 import cmath
+import random
 import re
 import struct
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +26,30 @@ ODD_SAMPLES = {
     "one live sample": lambda noise: bytes(1000) + b"\x7f\x00" + bytes(len(noise) - 1002),
     "a full-scale carrier on a bin": lambda noise: carrier(1 / 4),
     "a full-scale carrier between bins": lambda noise: carrier(0.1234567),
+}
+
+
+# Values at the ends of their lawful ranges, or that lead off the usual ways through the screens.
+ODD_SETTINGS = {
+    "bsmooth_boxcar_length": [1, 2, 7],
+    "spike_thresh": [1e-6, 3, 1e9],
+    "spikes_per_spectrum": [3, 1024],
+    "autocorr_thresh": [0.1, 5],
+    "autocorr_fftlen": [0, 8, 64, 1024],
+    "gauss_null_chi_sq_thresh": [0, 0.5, 1e9],
+    "gauss_chi_sq_thresh": [1e-6, 3, 1e9],
+    "gauss_power_thresh": [1e-6, 1.5],
+    "gauss_peak_power_thresh": [1e-6, 1],
+    "gauss_pot_length": [8, 128, 512],
+    "pulse_thresh": [1, 6, 12, 1e9],
+    "pulse_display_thresh": [0, 0.1, 1],
+    "pulse_max": [16, 100, 700],
+    "pulse_min": [8, 9],
+    "pulse_beams": [0.6, 2.5, 1000],
+    "triplet_thresh": [1, 3, 6],
+    "triplet_min": [5],
+    "pot_overlap_factor": [0, 0.9],
+    "max_signals": [1, 300],
 }
 
 
@@ -80,3 +106,39 @@ def test_a_workunit_from_before_v7_loses_only_its_autocorrelations(synth, search
     assert {"spike", "autocorr"} <= {row["kind"] for row in rows if not row["best"]}
     workunit.write_bytes(without_autocorrelations(workunit.read_bytes()))
     assert signals_of(search(workunit, *backend)) == [row for row in rows if row["kind"] != "autocorr"]
+
+
+@pytest.fixture
+def medley(starsift):
+    """Searches a folder of workunits with a few odd settings each, half of them with odd samples too."""
+    chance = random.Random(1)
+    Path("medley").mkdir()
+    for seed in range(30):
+        settings = [
+            f"--set={name}={chance.choice(ODD_SETTINGS[name])}" for name in chance.sample([*ODD_SETTINGS], 4)
+        ]
+        shape = f"--samples {SAMPLES} --bits 8 --encoding binary --drift-limit 0.3 --seed {seed}".split()
+        angle = chance.choice([0, 0.2, 0.42, 3])
+        made = starsift(
+            "synth", "-o", "-", "--angle-range", angle, *shape, *settings, text=False, status=None
+        )
+        if made.returncode == 0:  # some settings contradict each other
+            change = chance.choice([*ODD_SAMPLES.values()]) if seed % 2 else bytes
+            Path(f"medley/{seed}.wu").write_bytes(replace_samples(made.stdout, change))
+    assert len(list(Path("medley").iterdir())) > 20
+
+    def results(folder, *flags):
+        assert "wrong numbers" not in starsift("run", "medley", "-o", folder, *flags).stderr
+        return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+    return results
+
+
+def test_odd_settings_give_the_same_finite_numbers_at_every_cpu_level(medley):
+    best = medley("best", "--backend", "cpu")
+    assert not re.search(rb">\s*-?(nan|inf)", b"".join(best.values()), re.IGNORECASE)
+    assert medley("portable", "--backend", "cpu", "--cpu-level", "portable") == best
+
+
+def test_odd_settings_give_the_same_bytes_on_cuda(cuda, medley):
+    assert medley("cuda", *cuda) == medley("cpu", "--backend", "cpu")

@@ -3,6 +3,7 @@
 import gzip
 import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -93,12 +94,42 @@ def test_a_result_gives_the_same_signals(starsift, clean, variant):
     assert signals(starsift, VARIANTS[variant](clean["result"])) == expected
 
 
-def test_standard_input_odd_paths_and_locales(starsift, clean):
+def test_standard_input_and_odd_paths(starsift, clean):
     assert search(starsift, "-", input=gzip.compress(clean["workunit"])) == clean["result"]
     path = Path("mes données/écoute n° 1.txt")
     path.parent.mkdir()
     path.write_bytes(clean["workunit"])
-    assert search(starsift, path, env={**os.environ, "LC_ALL": "de_DE.UTF-8"}) == clean["result"]
+    assert search(starsift, path) == clean["result"]
+
+
+@pytest.fixture
+def german(tmp_path):
+    """An environment whose decimal mark is a comma."""
+    if not Path("/usr/share/i18n/locales/de_DE").exists():
+        pytest.skip("the sources of the locales are not installed")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"], check=True)
+    environment = {**os.environ, "LOCPATH": str(tmp_path), "LC_ALL": "de_DE"}
+    assert subprocess.check_output(["locale", "decimal_point"], env=environment) == b",\n"
+    return environment
+
+
+def test_a_locale_with_decimal_commas_changes_nothing(starsift, clean, german):
+    assert search(starsift, "-", input=clean["workunit"], env=german) == clean["result"]
+    Path("a.wu").write_bytes(clean["workunit"])
+    Path("a.sah").write_bytes(clean["result"])
+    Path("a.sigmf-data").write_bytes(bytes(200000))
+    Path("a.sigmf-meta").write_text(
+        '{"global": {"core:datatype": "ci8", "core:sample_rate": 9765.625},'
+        ' "captures": [{"core:sample_start": 0, "core:frequency": 1420405751.77}]}'
+    )
+    for words in (
+        "synth -o - --samples 32768 --drift-limit 0.5 --tone freq=12.5",
+        "inspect a.sah --format csv",
+        "compare a.sah a.sah",
+        "report a.wu a.sah -o -",
+        "split a.sigmf-meta --dry-run --ppm 1.5",
+    ):
+        assert starsift(*words.split(), env=german).stdout == starsift(*words.split()).stdout
 
 
 def test_a_workunit_from_before_autocorrelations(starsift, clean):
