@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/input_file.h"
+#include "base/memory.h"
 #include "base/output_file.h"
 #include "tests/unit.h"
 
@@ -99,7 +100,7 @@ static void every_encoding_gives_the_same_text(void **state) {
                                   {"\xFE\xFF\0<\0a\0\xE9", 8},
                                   {"<\0a\0\xE9\0", 6},
                                   {"\0<\0a\0\xE9", 6}};
-    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
         save("encoded", files[i].data, files[i].size);
         assert_text("encoded", "<a\xC3\xA9");
     }

@@ -2,6 +2,7 @@
 // not even a plain search for text finds a signal.
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/memory_file.h"
 #include "tests/fuzz/fuzz.h"
 #include "workunits/result.h"
@@ -32,8 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         REQUIRE(error.message[0]);
         return 0;
     }
-    for (size_t i = 0; i < sizeof signal_tags / sizeof *signal_tags; i++)
-        REQUIRE(!strcasestr(header.text, signal_tags[i]));
+    for (size_t i = 0; i < COUNT_OF(signal_tags); i++) REQUIRE(!strcasestr(header.text, signal_tags[i]));
     check_rewritten(&header, &result);
     header_free(&header);
     result_free(&result);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "cli/bench/trial.h"
 #include "client/cpu/cpu_screen.h"
 #include "gpu/cuda_screen.h"
@@ -147,7 +148,7 @@ static void smaller_cards_find_the_same(void **state) {
     trial.workunit.header.settings.max_signals = MAX_SIGNALS;
     Result expected = search(&trial, usual, &tally);
     assert_true(expected.count > 0);
-    for (size_t i = 0; i < sizeof cards / sizeof *cards; i++) {
+    for (size_t i = 0; i < COUNT_OF(cards); i++) {
         Screen *screen = open_or_skip(cards[i]);
         Result found = search(&trial, screen, &tally);
         assert_true(results_are_identical(&found, &expected));
