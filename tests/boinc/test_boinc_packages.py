@@ -32,11 +32,7 @@ def check_contents(package):
 
 
 def test_the_cpu_package_runs_on_its_own_libraries(cpu_package, small):
-    assert check_contents(cpu_package) - {"libfftw3f.so.3"} == {
-        "libboinc_api.so.7",
-        "libboinc.so.7",
-        "libz.so.1",
-    }
+    assert check_contents(cpu_package) == {"libboinc_api.so.7", "libboinc.so.7", "libz.so.1"}
     shutil.copy(small.path, "work_unit.sah")
     subprocess.run([main_program(cpu_package), "-device", "0"], env={}, check=True)
     assert Path("result.sah").read_bytes() == small.result

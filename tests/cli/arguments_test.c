@@ -14,12 +14,12 @@ typedef struct {
 } Toy;
 
 static const Option toy_options[] = {
-    {"loud", 0, OPTION_FLAG, offsetof(Toy, loud), NULL, "shout", 0, 0},
+    {"loud", 0, OPTION_FLAG, offsetof(Toy, loud), NULL, .help = "shout"},
     {"count", 0, OPTION_INTEGER, offsetof(Toy, count), "N", "how many", 1, 9},
     {"rate", 0, OPTION_NUMBER, offsetof(Toy, rate), "HZ", "how fast", -5, 5},
-    {"output", 'o', OPTION_TEXT, offsetof(Toy, output), "FILE", "where", 0, 0},
-    {"format", 0, OPTION_CHOICE, offsetof(Toy, format), "text|json|csv", "how", 0, 0},
-    {"tone", 0, OPTION_LIST, offsetof(Toy, tones), "HZ", "add a tone", 0, 0},
+    {"output", 'o', OPTION_TEXT, offsetof(Toy, output), "FILE", .help = "where"},
+    {"format", 0, OPTION_CHOICE, offsetof(Toy, format), "text|json|csv", .help = "how"},
+    {"tone", 0, OPTION_LIST, offsetof(Toy, tones), "HZ", .help = "add a tone"},
     {0},
 };
 

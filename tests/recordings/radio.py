@@ -107,6 +107,10 @@ def workunits_in(folder):
     return [Workunit(path) for path in sorted(Path(folder).glob("*.wu"))]
 
 
+def payloads(workunits):
+    return [w.payload for w in workunits]
+
+
 def lines_in(workunits, threshold=25):
     """The strongest frequency of each workunit that has one above the noise, from the tuning."""
     return [hz - TUNING for hz, power in (w.strongest() for w in workunits) if power > threshold]

@@ -34,7 +34,7 @@ static bool count_workunit(void *count, const Workunit *workunit, Error *error) 
 }
 
 static void split_at(double rate, size_t workunits) {
-    char path[] = "/tmp/starsift-splitter-XXXXXX";
+    char path[] = "splitter-XXXXXX";
     write_noise_and_a_line(path, rate);
     Error error;
     Header model;
@@ -45,11 +45,11 @@ static void split_at(double rate, size_t workunits) {
         .name = "test", .most_samples = MIN_SAMPLES, .bits = 1, .settings = &model.settings};
 
     size_t count = 0;
-    assert_true(split_recording(&recording, &options, "/tmp",
+    assert_true(split_recording(&recording, &options, ".",
                                 (SplitSink){.take = count_workunit, .context = &count}, &error));
     assert_int_equal(count, workunits);
     Bands lines = {0};
-    assert_true(find_steady_lines(&recording, &options, "/tmp", &lines, &error));
+    assert_true(find_steady_lines(&recording, &options, ".", &lines, &error));
     assert_int_equal(lines.count, 1);
     assert_true(fabs(lines.items[0].low_hz - TUNING - LINE_HZ) < 0.3);
 

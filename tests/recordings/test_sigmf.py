@@ -11,7 +11,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pytest import approx
-from radio import RATE, RAW, TUNING, lines_in, metadata, noise, small_integers, tone, write_raw, write_sigmf
+from radio import (
+    RATE,
+    RAW,
+    TUNING,
+    lines_in,
+    metadata,
+    noise,
+    payloads,
+    small_integers,
+    tone,
+    write_raw,
+    write_sigmf,
+)
 
 ONE = ("--keep", "1420.001M:1420.003M")
 PARTS = small_integers()
@@ -20,10 +32,6 @@ COUNT = len(PARTS) // 2
 NUMBERS = ["i8", "u8"] + [
     f"{n}_{order}" for n in ("i16", "u16", "i32", "u32", "f32", "f64") for order in ("le", "be")
 ]
-
-
-def payloads(workunits):
-    return [w.payload for w in workunits]
 
 
 @pytest.fixture

@@ -6,16 +6,12 @@ import struct
 import numpy as np
 import pytest
 from pytest import approx
-from radio import RATE, RAW, TUNING, chunk, fmt, small_integers, write_raw, write_wav
+from radio import RATE, RAW, TUNING, chunk, fmt, payloads, small_integers, write_raw, write_wav
 
 ONE = ("--keep", "1420.001M:1420.003M")
 PARTS = small_integers()
 PCM = PARTS.astype("<i2").tobytes()
 TAGS = chunk(b"LIST", b"INFOISFT\3\0\0\0abc")
-
-
-def payloads(workunits):
-    return [w.payload for w in workunits]
 
 
 def kiwi_chunks(data, seconds_at):
