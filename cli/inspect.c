@@ -34,8 +34,11 @@ static bool inspect_result(Inspection *inspection, const char *path, const Bytes
     Header header;
     Result result;
     if (!result_from_text(text, &header, &result, error)) return false;
-    bool done = !inspection->annotating || annotations_add(&inspection->annotations, &header, &result, error);
-    if (!inspection->annotating) list_result(&inspection->listing, path, &header, &result);
+    bool done = true;
+    if (inspection->annotating)
+        done = annotations_add(&inspection->annotations, &header, &result, error);
+    else
+        list_result(&inspection->listing, path, &header, &result);
     header_free(&header);
     result_free(&result);
     return done;
@@ -105,8 +108,7 @@ static ExitStatus inspect(const void *given, TextList operands, Error *error) {
 static const Option OPTIONS[] = {
     {"format", 0, OPTION_CHOICE, offsetof(InspectOptions, format), "text|json|csv|sigmf",
      .help = "text is rounded for reading; json and csv have every field in full; sigmf annotates the "
-             "recording that "
-             "was split"},
+             "recording that was split"},
     {0},
 };
 

@@ -32,7 +32,6 @@ typedef struct {
     double timed_since, timed_cost; // of the stripes that have been collected since the last one was resized
     double settled_at;
     int careful_stripes_left, faults_running;
-
 } Search;
 
 static double pair_cost(const Search *search, uint32_t index) {

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include "dsp/random.h"
-#include "tests/unit.h"
+#include "tests/numbers.h"
 #include "workunits/synth.h"
 
 enum { SAMPLES = 1 << 15, LENGTH = 4096, SPECTRUM = 3, TRIALS = 40 };
@@ -29,16 +28,13 @@ static Tone fit_injection(uint64_t seed, Injection injection, double *true_freq)
     return tone;
 }
 
-static double between(double low, double high, uint64_t seed, uint64_t index) {
-    return low + (high - low) * ldexp((double)random_at(seed, index), -64);
-}
-
 static void errors_are_as_large_as_stated(void **state) {
     (void)state;
     double freq_squares = 0, rate_squares = 0, true_freq = 0;
     for (uint64_t seed = 1; seed <= TRIALS; seed++) {
-        Injection injection = {INJECT_TONE, .power = 0.02, .frequency = between(-4000, 4000, seed, 0),
-                               .drift = between(-100, 100, seed, 1)};
+        Dice dice = {.seed = seed};
+        Injection injection = {INJECT_TONE, .power = 0.02, .frequency = 8000 * roll(&dice) - 4000};
+        injection.drift = 200 * roll(&dice) - 100;
         Tone tone = fit_injection(seed, injection, &true_freq);
         assert_int_equal(tone.length, SAMPLES);
         freq_squares += pow((tone.freq - true_freq) / tone_freq_error(&tone, tone.time), 2) / TRIALS;
