@@ -28,15 +28,16 @@ CUDA_SCREEN_LIBS = libgpu.a $(CUDA_LIBS)
 include base/local.mk
 include dsp/local.mk
 include workunits/local.mk
-include workunits/recordings/local.mk
+include recordings/local.mk
 include client/local.mk
 include client/cpu/local.mk
 include gpu/local.mk
 include validator/local.mk
+include candidates/local.mk
+include report/local.mk
 include boinc/local.mk
 include boinc/project/local.mk
 include cli/local.mk
-include cli/report/local.mk
 include cli/manual/local.mk
 include tests/local.mk
 

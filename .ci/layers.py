@@ -6,25 +6,34 @@ import subprocess
 import sys
 from pathlib import Path
 
-SEARCH = {"base", "dsp", "workunits", "client"}
-SCREENS = {"client/cpu", "gpu"}
+FORMATS = {"base", "dsp", "workunits"}
+SEARCH = FORMATS | {"client"}
+SCREENS = {"client/cpu", "gpu", "gpu/cuda", "gpu/opencl"}
+EVERYTHING = SEARCH | SCREENS | {"recordings", "engine", "validator", "candidates", "report"}
 
 # What each layer may include besides itself. Tests may include anything.
 MAY_INCLUDE: dict[str, set[str]] = {
     "base": set(),
     "dsp": {"base"},
     "workunits": {"base", "dsp"},
-    "client": {"base", "dsp", "workunits"},
+    "recordings": FORMATS,
+    "client": FORMATS,
     "client/cpu": SEARCH,
     "gpu": SEARCH,
+    "gpu/cuda": SEARCH | {"gpu"},
+    "gpu/opencl": SEARCH | {"gpu"},
+    "engine": SEARCH | SCREENS,
     "validator": SEARCH,
-    "boinc": SEARCH | SCREENS | {"validator"},
-    "cli": SEARCH | SCREENS | {"validator"},
+    "candidates": SEARCH | {"validator"},
+    "report": SEARCH | {"validator", "candidates"},
+    "boinc": EVERYTHING,
+    "cli": EVERYTHING,
 }
 
 
 def layer_of(path: str) -> str:
-    return "client/cpu" if path.startswith("client/cpu/") else path.split("/", maxsplit=1)[0]
+    inner = "/".join(path.split("/")[:2])
+    return inner if inner in MAY_INCLUDE else path.split("/", maxsplit=1)[0]
 
 
 def faults_in(path: str) -> list[str]:

@@ -18,6 +18,6 @@ static bool proceed(void *context) {
     return running;
 }
 
-Leash reins_leash(Reins *reins) {
-    return (Leash){proceed, reins};
+StopToken reins_stop_token(Reins *reins) {
+    return (StopToken){proceed, reins};
 }

@@ -17,4 +17,4 @@ typedef struct {
     { ORDER_RUN, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER }
 
 void reins_give(Reins *reins, Order order);
-Leash reins_leash(Reins *reins);
+StopToken reins_stop_token(Reins *reins);

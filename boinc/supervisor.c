@@ -57,7 +57,7 @@ static bool ends_within_grace(pthread_t worker) {
 }
 
 Order supervisor_run(Supervisor *supervisor) {
-    supervisor->task.leash = reins_leash(&supervisor->reins);
+    supervisor->task.stop_token = reins_stop_token(&supervisor->reins);
     pthread_t worker;
     int failure = pthread_create(&worker, NULL, work, supervisor);
     if (failure) {

@@ -61,12 +61,12 @@ static bool after_stripe(void *context, const SearchState *state, Error *error) 
     return !checkpoint_is_due(progress) || save(progress, state, error);
 }
 
-static SearchOutcome search(Progress *progress, const Scene *scene, Screen *screen, Error *error) {
+static SearchOutcome search(Progress *progress, const Prepared *prepared, Screen *screen, Error *error) {
     SearchOptions options = {
-        .leash = progress->task->leash, .after_stripe = after_stripe, .context = progress};
+        .stop_token = progress->task->stop_token, .after_stripe = after_stripe, .context = progress};
     SearchTally tally = {0};
     progress->started_at = progress->saved_at = wall_seconds();
-    SearchOutcome outcome = search_run(scene, screen, &options, &progress->state, &tally, error);
+    SearchOutcome outcome = search_run(prepared, screen, &options, &progress->state, &tally, error);
     if (tally.faults)
         log_line(progress->task->log, "warning: wrong numbers were caught, and stripes redone: %zu",
                  tally.faults);
@@ -93,13 +93,13 @@ static bool deliver(const Task *task, const Header *header, const Result *result
     return true;
 }
 
-static SearchOutcome search_and_deliver(const Task *task, const Workunit *workunit, const Scene *scene,
+static SearchOutcome search_and_deliver(const Task *task, const Workunit *workunit, const Prepared *prepared,
                                         Screen *screen, Error *error) {
     log_line(task->log, "device: %s", screen->name);
     log_line(task->log, "angle range: %.6f degrees", workunit->header.angle_range);
-    Progress progress = {.task = task, .key = checkpoint_key(workunit, &scene->plan, 0)};
+    Progress progress = {.task = task, .key = checkpoint_key(workunit, &prepared->plan, 0)};
     resume(&progress);
-    SearchOutcome outcome = search(&progress, scene, screen, error);
+    SearchOutcome outcome = search(&progress, prepared, screen, error);
     if (outcome == SEARCH_DONE && !deliver(task, &workunit->header, &progress.state.result, error))
         outcome = SEARCH_FAILED;
     result_free(&progress.state.result);
@@ -125,9 +125,9 @@ SearchOutcome task_run(const Task *task, Error *error) {
     pthread_t opener;
     bool meanwhile = pthread_create(&opener, NULL, open_processor, &opening) == 0;
     Workunit workunit = {0};
-    Scene scene = {0};
+    Prepared prepared = {0};
     bool ready = workunit_read(task->session->workunit_path, &workunit, error) &&
-                 scene_create(&workunit, &scene, error);
+                 prepare_workunit(&workunit, &prepared, error);
     if (meanwhile)
         pthread_join(opener, NULL);
     else
@@ -135,11 +135,11 @@ SearchOutcome task_run(const Task *task, Error *error) {
 
     SearchOutcome outcome = SEARCH_FAILED;
     if (ready && opening.screen)
-        outcome = search_and_deliver(task, &workunit, &scene, opening.screen, error);
+        outcome = search_and_deliver(task, &workunit, &prepared, opening.screen, error);
     else if (ready)
         *error = opening.error;
     if (opening.screen) opening.screen->destroy(opening.screen);
-    scene_free(&scene);
+    prepared_free(&prepared);
     workunit_free(&workunit);
     return outcome;
 }

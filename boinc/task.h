@@ -10,7 +10,7 @@ typedef struct {
     const Session *session;
     const Flags *flags;
     Log log;
-    Leash leash;
+    StopToken stop_token;
 } Task;
 
 // However it ends, what was verified is saved if it can be, and the GPU is let go.

@@ -33,10 +33,10 @@ static bool choose_seed(const AuditOptions *options, uint32_t *seed, Error *erro
     return FAIL(error, ERROR_SYSTEM, "the system has no random numbers; give --seed");
 }
 
-static ExitStatus audit(const AuditOptions *options, const Scene *scene, const ResultFile *file,
+static ExitStatus audit(const AuditOptions *options, const Prepared *prepared, const ResultFile *file,
                         Error *error) {
     Findings findings;
-    if (!audit_result(scene, file, options->unlimited ? INFINITY : USUAL_AUDIT_READS, &findings, error))
+    if (!audit_result(prepared, file, options->unlimited ? INFINITY : USUAL_AUDIT_READS, &findings, error))
         return EXIT_TROUBLE;
     if (findings.count) {
         puts("failed: the samples do not bear this result out");
@@ -47,13 +47,13 @@ static ExitStatus audit(const AuditOptions *options, const Scene *scene, const R
     const Result *result = &file->result;
     Spot spot = {.pairs = (size_t)options->spot};
     if (options->spot &&
-        !(choose_seed(options, &spot.seed, error) && spot_check(scene, result, &spot, &findings, error)))
+        !(choose_seed(options, &spot.seed, error) && spot_check(prepared, result, &spot, &findings, error)))
         return EXIT_TROUBLE;
     printf("%s: every claim is in the samples (signals: %zu, bests: %zu)\n",
            findings.count ? "failed" : "passed", result->count, claim_count(result) - result->count);
     if (options->spot)
         printf("%s is missing from %zu of the %zu pairs (--seed %u)\n",
-               findings.count ? "but something" : "nothing", spot.pairs, scene->plan.pair_count, spot.seed);
+               findings.count ? "but something" : "nothing", spot.pairs, prepared->plan.pair_count, spot.seed);
     print_findings(&findings);
     return findings.count ? EXIT_NO : EXIT_YES;
 }
@@ -62,14 +62,14 @@ static ExitStatus run_audit(const void *options, TextList paths, Error *error) {
     Workunit workunit;
     if (!workunit_read(paths.items[0], &workunit, error)) return EXIT_TROUBLE;
     ResultFile file;
-    Scene scene = {0};
+    Prepared prepared = {0};
     ExitStatus status = EXIT_TROUBLE;
     if (result_file_read(paths.items[1], &file, error)) {
-        bool ready = scene_create(&workunit, &scene, error);
-        if (ready) status = audit(options, &scene, &file, error);
+        bool ready = prepare_workunit(&workunit, &prepared, error);
+        if (ready) status = audit(options, &prepared, &file, error);
         if (status == EXIT_TROUBLE) error_prefix(error, "%s", input_file_name(paths.items[ready ? 1 : 0]));
     }
-    scene_free(&scene);
+    prepared_free(&prepared);
     result_file_free(&file);
     workunit_free(&workunit);
     return status;

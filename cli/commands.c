@@ -8,7 +8,6 @@
 
 const Command *const commands[] = {
 #define COMMAND(name) &name##_command,
-#include "cli/commands.def"
 #undef COMMAND
     NULL,
 };

@@ -4,7 +4,7 @@ starsift_LDADD = $(CLI_LIBS)
 
 # The commands are a library, which unit tests link too.
 noinst_LIBRARIES += libcli.a
-CLI_LIBS = libcli.a librecordings.a libvalidator.a
+CLI_LIBS = libcli.a libreport.a libcandidates.a librecordings.a libvalidator.a
 CLI_LIBS += $(CPU_SCREEN_LIBS) $(CUDA_SCREEN_LIBS) $(SEARCH_LIBS)
 CLI_LIBS += $(JANSSON_LIBS) $(ARCHIVE_LIBS) $(PNG_LIBS) $(FFTW_LIBS)
 
@@ -33,8 +33,11 @@ libcli_a_SOURCES += cli/inspect/workunit_listing.c
 libcli_a_SOURCES += cli/progress.c cli/progress.h
 libcli_a_SOURCES += cli/quick_exit.c cli/quick_exit.h
 libcli_a_SOURCES += cli/records.c cli/records.h
+libcli_a_SOURCES += cli/refine.c
 libcli_a_SOURCES += cli/run.c
 libcli_a_SOURCES += cli/run/batch.c cli/run/batch.h
+libcli_a_SOURCES += cli/refine.c
+libcli_a_SOURCES += cli/report.c
 libcli_a_SOURCES += cli/run/clashes.c cli/run/clashes.h
 libcli_a_SOURCES += cli/run/findings.c cli/run/findings.h
 libcli_a_SOURCES += cli/run/handoff.c cli/run/handoff.h

@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/records.h"
-#include "cli/refine/lines.h"
-#include "cli/refine/observation.h"
+#include "candidates/lines.h"
+#include "candidates/observation.h"
 
 typedef struct {
     int format; // a RecordFormat
@@ -65,10 +65,10 @@ static ExitStatus refine(const void *given, TextList operands, Error *error) {
     Observation seen;
     Lines lines = {0};
     bool done = observation_read(operands.items[0], operands.items[1], &seen, error) &&
-                lines_find(&seen.scene, &seen.result, SIZE_MAX, &lines, error);
-    if (done && options->format == RECORDS_TEXT) print_table(seen.scene.header, &lines);
+                lines_find(&seen.prepared, &seen.result, SIZE_MAX, &lines, error);
+    if (done && options->format == RECORDS_TEXT) print_table(seen.prepared.header, &lines);
     if (done && options->format != RECORDS_TEXT)
-        print_records(seen.scene.header, &lines, (RecordFormat)options->format);
+        print_records(seen.prepared.header, &lines, (RecordFormat)options->format);
     lines_free(&lines);
     observation_free(&seen);
     return done ? EXIT_YES : EXIT_TROUBLE;

@@ -7,7 +7,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/report/overview.h"
+#include "cli/complain.h"
+#include "report/overview.h"
 
 typedef struct {
     const char *output;
@@ -28,7 +29,7 @@ static bool report_workunit(const char *workunit_path, const char *result_path, 
     page.observe = lend_the_only_one;
     page.context = &seen;
     bool done = observation_read(workunit_path, result_path, &seen, error) &&
-                (catalogue_add(&catalogue, seen.scene.header, &seen.result, &seen.scene, error) ||
+                (catalogue_add(&catalogue, seen.prepared.header, &seen.result, &seen.prepared, error) ||
                  FAIL_IN(error, "%s", input_file_name(result_path))) &&
                 catalogue_sort(&catalogue, error) && page_write(&page, error);
     catalogue_free(&catalogue);
@@ -39,7 +40,7 @@ static bool report_workunit(const char *workunit_path, const char *result_path, 
 static bool report_operands(TextList operands, Page page, Error *error) {
     const char *workunits = operands.items[0], *results = operands.items[operands.count - 1];
     if (is_folder(workunits) && is_folder(results))
-        return overview_write(operands.count == 2 ? workunits : NULL, results, page, error);
+        return overview_write(operands.count == 2 ? workunits : NULL, results, page, complain, error);
     if (operands.count == 2 && !is_folder(workunits) && !is_folder(results))
         return report_workunit(workunits, results, page, error);
     return FAIL(error, ERROR_INPUT,

@@ -12,8 +12,8 @@
 #include "cli/progress.h"
 #include "cli/split/forecast.h"
 #include "workunits/limits.h"
-#include "workunits/recordings/splitter.h"
-#include "workunits/recordings/steady_lines.h"
+#include "recordings/splitter.h"
+#include "recordings/steady_lines.h"
 
 typedef struct {
     const char *folder;

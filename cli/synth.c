@@ -10,6 +10,7 @@
 #include "cli/injection_text.h"
 #include "client/plan.h"
 #include "workunits/limits.h"
+#include "workunits/header_compose.h"
 
 typedef struct {
     const char *output, *name;

@@ -15,9 +15,9 @@ static void add(Codec *sum, const double *values, size_t count) {
 static void add_observation(Codec *sum, const Header *header) {
     ADD(sum, header->sample_count, header->bits_per_sample, header->ifft_len);
     ADD(sum, header->sample_rate, header->center_hz, header->base_hz, header->start_julian_date);
-    ADD(sum, header->angle_range, header->beam_width, header->receiver_mhz, header->track_length);
-    for (size_t i = 0; i < header->track_length; i++)
-        ADD(sum, header->track[i].julian_date, header->track[i].ra_hours, header->track[i].dec_degrees);
+    ADD(sum, header->angle_range, header->beam_width, header->receiver_mhz, header->pointing_count);
+    for (size_t i = 0; i < header->pointing_count; i++)
+        ADD(sum, header->pointings[i].julian_date, header->pointings[i].ra_hours, header->pointings[i].dec_degrees);
 }
 
 // All but max_signals, for which the key has the cap in force.

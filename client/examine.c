@@ -7,7 +7,7 @@
 #include "client/science/searches.h"
 
 struct Examiner {
-    const Scene *scene;
+    const Prepared *prepared;
     Spectra *spectra;
     PulseThresholds *thresholds;
     uint32_t *hot_points;
@@ -16,13 +16,13 @@ struct Examiner {
     double mean;
 };
 
-Examiner *examiner_create(const Scene *scene, Error *error) {
+Examiner *examiner_create(const Prepared *prepared, Error *error) {
     Examiner *examiner = allocate(1, sizeof *examiner, error);
     if (!examiner) return NULL;
-    size_t longest_segment = scene->header->sample_count / MIN_FFT_LENGTH;
+    size_t longest_segment = prepared->header->sample_count / MIN_FFT_LENGTH;
     *examiner = (Examiner){
-        .scene = scene,
-        .spectra = spectra_create(scene, scene->plan.longest_length, error),
+        .prepared = prepared,
+        .spectra = spectra_create(prepared, prepared->plan.longest_length, error),
         .thresholds = allocate(1, sizeof(PulseThresholds), error),
         .hot_points = allocate(longest_segment, sizeof(uint32_t), error),
         .fold_sums = allocate(longest_segment, sizeof(double), error),
@@ -101,10 +101,10 @@ static double examine_spectrum(Spectra *spectra, const Site *site) {
 }
 
 double examine(Examiner *examiner, const Place *place, bool *gate_closed, Witness witness) {
-    const Scene *scene = examiner->scene;
-    Pair pair = scene->plan.pairs[place->pair];
-    const LengthPlan *at = &scene->plan.lengths[pair.log_length];
-    Site site = {scene, &scene->header->settings, at, *place, pair_drift_rate(&scene->plan, pair), witness};
+    const Prepared *prepared = examiner->prepared;
+    Pair pair = prepared->plan.pairs[place->pair];
+    const LengthPlan *at = &prepared->plan.lengths[pair.log_length];
+    Site site = {prepared, &prepared->header->settings, at, *place, pair_drift_rate(&prepared->plan, pair), witness};
     if (place->kind == SPIKE || place->kind == AUTOCORR) return examine_spectrum(examiner->spectra, &site);
     if (place->kind == TRIPLET || place->kind == PULSE) return examine_segment(examiner, &site);
     const double *power =

@@ -1,7 +1,7 @@
 // The science: what there is at one place. It keeps no score; that is the judge's job.
 #pragma once
 
-#include "client/candidate.h"
+#include "client/proposal.h"
 #include "client/spectra.h"
 
 // Something that is reportable, or at least in the running for a best.
@@ -20,12 +20,12 @@ typedef struct {
 
 typedef struct Examiner Examiner;
 
-Examiner *examiner_create(const Scene *scene, Error *error);
+Examiner *examiner_create(const Prepared *prepared, Error *error);
 void examiner_destroy(Examiner *examiner);
 Spectra *examiner_spectra(Examiner *examiner);
 
 // Whether the plan has such a place. Only those may be examined.
 bool place_is_planned(const Plan *plan, const Place *place);
 
-// Returns the place's value (see Candidate), or NaN if it is silent. A Gaussian may close the gate.
+// Returns the place's value (see Proposal), or NaN if it is silent. A Gaussian may close the gate.
 double examine(Examiner *examiner, const Place *place, bool *gate_closed, Witness witness);

@@ -1,4 +1,4 @@
-// The folds of a pulse search: which exist, in what order, and how a candidate names them.
+// The folds of a pulse search: which exist, in what order, and how a proposal names them.
 #pragma once
 
 #include <stdbool.h>

@@ -22,7 +22,7 @@ typedef struct {
 
 static double least_rank(const Judge *judge, SignalKind kind) {
     if (kind == GAUSSIAN) return LEAST_GAUSSIAN_SCORE;
-    return kind == PULSE ? judge->scene->header->settings.pulse_display_thresh : 0;
+    return kind == PULSE ? judge->prepared->header->settings.pulse_display_thresh : 0;
 }
 
 static double rank_to_beat(const Judge *judge, const SearchState *state, SignalKind kind) {
@@ -107,48 +107,48 @@ static bool see(void *context, const Sighting *sighting) {
     return in_session(hearing);
 }
 
-static void hear(Hearing *hearing, const Candidate *candidate) {
-    if (in_session(hearing) && !leash_proceed(hearing->judge->leash)) hearing->verdict = VERDICT_STOPPED;
+static void hear(Hearing *hearing, const Proposal *proposal) {
+    if (in_session(hearing) && !may_proceed(hearing->judge->stop_token)) hearing->verdict = VERDICT_STOPPED;
     if (!in_session(hearing)) return;
     hearing->place_reports = false;
-    hearing->place = &candidate->place;
+    hearing->place = &proposal->place;
     hearing->judge->examined++;
     double value = examine(hearing->judge->examiner, hearing->place, &hearing->state->gate_closed,
                            (Witness){see, hearing});
     if (hearing->verdict == VERDICT_ACCEPTED &&
-        !candidate_is_borne_out(candidate, value, hearing->place_reports, hearing->error))
+        !proposal_is_borne_out(proposal, value, hearing->place_reports, hearing->error))
         hearing->verdict = VERDICT_FAULTY;
 }
 
 // Hears in search order all whose place in that order matters. Returns how many others it left at the front.
-static size_t hear_in_order(Hearing *hearing, Candidates *candidates) {
+static size_t hear_in_order(Hearing *hearing, Proposals *proposals) {
     size_t left = 0;
     Place previous = {.pair = UINT32_MAX};
-    for (size_t i = 0; i < candidates->count && in_session(hearing); i++) {
-        Candidate *candidate = &candidates->items[i];
-        if (place_compare(&candidate->place, &previous) == 0) continue;
-        previous = candidate->place;
-        release_pulse(hearing, &candidate->place);
-        if (candidate->may_report || (candidate->place.kind == GAUSSIAN && !hearing->state->gate_closed))
-            hear(hearing, candidate);
+    for (size_t i = 0; i < proposals->count && in_session(hearing); i++) {
+        Proposal *proposal = &proposals->items[i];
+        if (place_compare(&proposal->place, &previous) == 0) continue;
+        previous = proposal->place;
+        release_pulse(hearing, &proposal->place);
+        if (proposal->may_report || (proposal->place.kind == GAUSSIAN && !hearing->state->gate_closed))
+            hear(hearing, proposal);
         else
-            candidates->items[left++] = *candidate;
+            proposals->items[left++] = *proposal;
     }
     if (in_session(hearing)) release_pulse(hearing, NULL);
     return left;
 }
 
 static int by_search_order(const void *a, const void *b) {
-    return place_compare(&((const Candidate *)a)->place, &((const Candidate *)b)->place);
+    return place_compare(&((const Proposal *)a)->place, &((const Proposal *)b)->place);
 }
 
 static int by_falling_ceiling(const void *a, const void *b) {
-    float first = ((const Candidate *)a)->ceiling, second = ((const Candidate *)b)->ceiling;
+    float first = ((const Proposal *)a)->ceiling, second = ((const Proposal *)b)->ceiling;
     return first != second ? (first < second) - (first > second) : by_search_order(a, b);
 }
 
 // The rest can only be bests. With the most promising first, nearly all are beaten before their turn.
-static void hear_contenders(Hearing *hearing, Candidate *contenders, size_t count) {
+static void hear_contenders(Hearing *hearing, Proposal *contenders, size_t count) {
     qsort(contenders, count, sizeof *contenders, by_falling_ceiling);
     for (size_t i = 0; i < count && in_session(hearing); i++) {
         const Place *place = &contenders[i].place;
@@ -159,30 +159,30 @@ static void hear_contenders(Hearing *hearing, Candidate *contenders, size_t coun
 }
 
 // Leaves only the Gaussians, whose bar a screen cannot raise for itself. Returns how many.
-static size_t put_off_contenders(Hearing *hearing, Candidate *contenders, size_t count) {
+static size_t put_off_contenders(Hearing *hearing, Proposal *contenders, size_t count) {
     size_t gaussians = 0;
     for (size_t i = 0; i < count && in_session(hearing); i++) {
         if (contenders[i].place.kind == GAUSSIAN)
             contenders[gaussians++] = contenders[i];
-        else if (!candidates_append(&hearing->judge->waiting, &contenders[i], 1, hearing->error))
+        else if (!proposals_append(&hearing->judge->waiting, &contenders[i], 1, hearing->error))
             hearing->verdict = VERDICT_FAILED;
     }
     return gaussians;
 }
 
-Verdict judge_stripe(Judge *judge, const Stripe *stripe, Harvest *harvest, SearchState *state, Error *error) {
-    if (!harvest_is_sound(judge->scene, examiner_spectra(judge->examiner), stripe, harvest, error))
+Verdict judge_stripe(Judge *judge, const Stripe *stripe, StripeOutput *output, SearchState *state, Error *error) {
+    if (!output_is_sound(judge->prepared, examiner_spectra(judge->examiner), stripe, output, error))
         return VERDICT_FAULTY;
-    judge->promised.spike = fmaxf(judge->promised.spike, harvest->raised.spike);
-    judge->promised.autocorrelation = fmaxf(judge->promised.autocorrelation, harvest->raised.autocorrelation);
-    judge->promised.pulse = fmaxf(judge->promised.pulse, harvest->raised.pulse);
-    Candidates *candidates = &harvest->candidates;
-    if (candidates->count == 0) return VERDICT_ACCEPTED;
+    judge->promised.spike = fmaxf(judge->promised.spike, output->raised.spike);
+    judge->promised.autocorrelation = fmaxf(judge->promised.autocorrelation, output->raised.autocorrelation);
+    judge->promised.pulse = fmaxf(judge->promised.pulse, output->raised.pulse);
+    Proposals *proposals = &output->proposals;
+    if (proposals->count == 0) return VERDICT_ACCEPTED;
 
     Hearing hearing = {.judge = judge, .state = state, .error = error};
-    qsort(candidates->items, candidates->count, sizeof(Candidate), by_search_order);
-    size_t contenders = hear_in_order(&hearing, candidates);
-    hear_contenders(&hearing, candidates->items, put_off_contenders(&hearing, candidates->items, contenders));
+    qsort(proposals->items, proposals->count, sizeof(Proposal), by_search_order);
+    size_t contenders = hear_in_order(&hearing, proposals);
+    hear_contenders(&hearing, proposals->items, put_off_contenders(&hearing, proposals->items, contenders));
     return hearing.verdict;
 }
 
@@ -220,11 +220,11 @@ void judge_roll_back(Judge *judge, SearchState *state) {
 
 bool judge_open(Judge *judge, const SearchState *state, Error *error) {
     start_afresh(judge, state);
-    judge->examiner = examiner_create(judge->scene, error);
+    judge->examiner = examiner_create(judge->prepared, error);
     return judge->examiner;
 }
 
 void judge_close(Judge *judge) {
     examiner_destroy(judge->examiner);
-    candidates_free(&judge->waiting);
+    proposals_free(&judge->waiting);
 }

@@ -1,10 +1,10 @@
 noinst_LIBRARIES += libclient.a
 libclient_a_SOURCES = client/device_inline.h client/folds.h client/screen.h client/search_state.h
-libclient_a_SOURCES += client/candidate.c client/candidate.h
+libclient_a_SOURCES += client/proposal.c client/proposal.h
 libclient_a_SOURCES += client/checkpoint.c client/checkpoint.h client/checkpoint_key.c
 libclient_a_SOURCES += client/codec.c client/codec.h
 libclient_a_SOURCES += client/plan.c client/plan.h
-libclient_a_SOURCES += client/scene.c client/scene.h
+libclient_a_SOURCES += client/prepared.c client/prepared.h
 libclient_a_SOURCES += client/smoothing.c client/smoothing.h
 libclient_a_SOURCES += client/spectra.c client/spectra.h
 libclient_a_SOURCES += client/work.c client/work.h
@@ -23,3 +23,4 @@ libclient_a_SOURCES += client/sift/fold_scales.c client/sift/fold_scales.h
 libclient_a_SOURCES += client/sift/gaussian_floors.c client/sift/gaussian_floors.h
 libclient_a_SOURCES += client/sift/gaussian_sift.c client/sift/gaussian_sift.h
 libclient_a_SOURCES += client/sift/slack.h client/sift/triplet_sift.h
+libclient_a_SOURCES += client/locate.c client/locate.h

@@ -13,11 +13,11 @@ static const double SLACK = 1e-6;
 
 typedef struct {
     Screen screen;
-    const Scene *scene;
-    Leash leash;
+    const Prepared *prepared;
+    StopToken stop_token;
     Examiner *examiner;
     Stripe stripe;
-    Harvest *harvest;
+    StripeOutput *output;
     Error *error;
 } PlainScreen;
 
@@ -55,9 +55,9 @@ static bool visit(PlainScreen *plain, Place place) {
     }
     double ceiling = summary.rank > -INFINITY ? summary.rank + SLACK * (1 + fabs(summary.rank)) : -INFINITY;
     if (!summary.reportable && !closes_gate && !(ceiling > bar_of(bars, place.kind))) return true;
-    Candidate candidate = {place, (float)value, (float)(SLACK * (1 + fabs(value))), (float)ceiling,
+    Proposal proposal = {place, (float)value, (float)(SLACK * (1 + fabs(value))), (float)ceiling,
                            summary.reportable};
-    return candidates_append(&plain->harvest->candidates, &candidate, 1, plain->error);
+    return proposals_append(&plain->output->proposals, &proposal, 1, plain->error);
 }
 
 static bool visit_folds(PlainScreen *plain, Place place, uint32_t segment_length) {
@@ -71,8 +71,8 @@ static bool visit_folds(PlainScreen *plain, Place place, uint32_t segment_length
 }
 
 static bool visit_bin(PlainScreen *plain, uint32_t index, uint32_t bin) {
-    Pair pair = plain->scene->plan.pairs[index];
-    const LengthPlan *at = &plain->scene->plan.lengths[pair.log_length];
+    Pair pair = plain->prepared->plan.pairs[index];
+    const LengthPlan *at = &plain->prepared->plan.lengths[pair.log_length];
     if (at->gaussians && !visit(plain, (Place){GAUSSIAN, index, bin, 0, 0})) return false;
     for (uint32_t segment = 0; (at->triplets || pair.pulses) && segment < at->segment_count; segment++) {
         if (at->triplets && !visit(plain, (Place){TRIPLET, index, bin, segment, 0})) return false;
@@ -83,10 +83,10 @@ static bool visit_bin(PlainScreen *plain, uint32_t index, uint32_t bin) {
 }
 
 static bool screen_pair(PlainScreen *plain, uint32_t index) {
-    const Plan *plan = &plain->scene->plan;
+    const Plan *plan = &plain->prepared->plan;
     const LengthPlan *at = &plan->lengths[plan->pairs[index].log_length];
     Spectra *spectra = examiner_spectra(plain->examiner);
-    double rate = pair_drift_rate(plan, plan->pairs[index]), unit = at->length * plain->scene->sample_power,
+    double rate = pair_drift_rate(plan, plan->pairs[index]), unit = at->length * plain->prepared->sample_power,
            total = 0;
     if (!spectra_keep_pair(spectra, rate, at->length, plain->error)) return false;
 
@@ -95,24 +95,24 @@ static bool screen_pair(PlainScreen *plain, uint32_t index) {
         const double *power = spectra_of(spectra, rate, at->length, row);
         total += ordered_sum(power, at->length);
         if (probe.pair == index && probe.spectrum == row)
-            plain->harvest->probed_power = (float)(power[probe.bin] / unit);
+            plain->output->probed_power = (float)(power[probe.bin] / unit);
         if (at->spikes && !visit(plain, (Place){SPIKE, index, row, 0, 0})) return false;
         if (at->autocorrelations && !visit(plain, (Place){AUTOCORR, index, row, 0, 0})) return false;
     }
-    plain->harvest->mean_power[index - plain->stripe.first_pair] =
-        (float)(total / unit / plain->scene->header->sample_count);
-    for (uint32_t bin = 1; bin < at->length && plain->harvest->status == STRIPE_SCREENED; bin++) {
+    plain->output->mean_power[index - plain->stripe.first_pair] =
+        (float)(total / unit / plain->prepared->header->sample_count);
+    for (uint32_t bin = 1; bin < at->length && plain->output->status == STRIPE_SCREENED; bin++) {
         if (!visit_bin(plain, index, bin)) return false;
-        if (!leash_proceed(plain->leash)) plain->harvest->status = STRIPE_ABANDONED;
+        if (!may_proceed(plain->stop_token)) plain->output->status = STRIPE_ABANDONED;
     }
     return true;
 }
 
-static bool plain_load(Screen *screen, const Scene *scene, Leash leash, Error *error) {
+static bool plain_load(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error) {
     PlainScreen *plain = (PlainScreen *)screen;
-    plain->scene = scene;
-    plain->leash = leash;
-    plain->examiner = examiner_create(scene, error);
+    plain->prepared = prepared;
+    plain->stop_token = stop_token;
+    plain->examiner = examiner_create(prepared, error);
     return plain->examiner;
 }
 
@@ -122,12 +122,12 @@ static bool plain_submit(Screen *screen, const Stripe *stripe, Error *error) {
     return true;
 }
 
-static bool plain_collect(Screen *screen, Harvest *harvest, Error *error) {
+static bool plain_collect(Screen *screen, StripeOutput *output, Error *error) {
     PlainScreen *plain = (PlainScreen *)screen;
-    plain->harvest = harvest;
+    plain->output = output;
     plain->error = error;
-    harvest->status = STRIPE_SCREENED;
-    for (uint32_t i = 0; i < plain->stripe.pair_count && harvest->status == STRIPE_SCREENED; i++)
+    output->status = STRIPE_SCREENED;
+    for (uint32_t i = 0; i < plain->stripe.pair_count && output->status == STRIPE_SCREENED; i++)
         if (!screen_pair(plain, plain->stripe.first_pair + i)) return false;
     return true;
 }

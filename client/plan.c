@@ -159,9 +159,9 @@ static void advance(Walk *walk, double grid_step) {
 }
 
 static bool check_overlaps(const Plan *plan, const Walk *walks, Error *error) {
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
-        const LengthPlan *at = &plan->lengths[slot];
-        if (walks[slot].index == WALK_OVER || !(at->triplets || walks[slot].pulses_every)) continue;
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++) {
+        const LengthPlan *at = &plan->lengths[log_length];
+        if (walks[log_length].index == WALK_OVER || !(at->triplets || walks[log_length].pulses_every)) continue;
         double overlap = (double)at->segment_count * at->segment_length / at->spectra;
         if (overlap > MOST_SEGMENTS_A_SPECTRUM)
             return FAIL(error, ERROR_INPUT,
@@ -178,10 +178,10 @@ static bool count_pairs(const Plan *plan, const Walk *walks, size_t *most, Error
     if (!(plan->drift_step > 0 && isfinite(plan->drift_step)))
         return FAIL(error, ERROR_INPUT, "chirp_resolution, pot_min_slew and the beam give a drift step of %g",
                     plan->drift_step);
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
-        if (walks[slot].index == WALK_OVER) continue;
-        pairs += 1 + 2 * floor(walks[slot].limit / walks[slot].step);
-        widest = fmax(widest, walks[slot].limit / plan->drift_step);
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++) {
+        if (walks[log_length].index == WALK_OVER) continue;
+        pairs += 1 + 2 * floor(walks[log_length].limit / walks[log_length].step);
+        widest = fmax(widest, walks[log_length].limit / plan->drift_step);
     }
     if (pairs == 0) return FAIL(error, ERROR_INPUT, "no chirp_parameter_t names an enabled FFT length");
     if (!(pairs <= MAX_PAIRS))
@@ -191,7 +191,7 @@ static bool count_pairs(const Plan *plan, const Walk *walks, size_t *most, Error
                     pairs, MAX_PAIRS);
     if (!(widest < WALK_OVER / 2.0))
         return FAIL(error, ERROR_INPUT, "chirp_limit is %.3g drift steps, and the limit is 2^30", widest);
-    *most = (size_t)pairs + (size_t)2 * LENGTH_SLOTS; // rounding in the walk may add a step
+    *most = (size_t)pairs + (size_t)2 * LOG_LENGTHS; // rounding in the walk may add a step
     return true;
 }
 
@@ -206,15 +206,15 @@ static void add_pair(Plan *plan, Pair pair) {
 // Adds the pairs of the nearest rate that any walk has yet to reach. False when all are over.
 static bool add_next_rate(Plan *plan, Walk *walks) {
     int32_t index = WALK_OVER;
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++)
-        if (walks[slot].index < index) index = walks[slot].index;
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++)
+        if (walks[log_length].index < index) index = walks[log_length].index;
     if (index == WALK_OVER) return false;
 
     size_t first = plan->pair_count;
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
-        Walk *walk = &walks[slot];
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++) {
+        Walk *walk = &walks[log_length];
         if (walk->index != index) continue;
-        add_pair(plan, (Pair){index, (uint8_t)slot,
+        add_pair(plan, (Pair){index, (uint8_t)log_length,
                               walk->pulses_every && walk->steps_taken % walk->pulses_every == 0});
         advance(walk, plan->drift_step);
     }
@@ -233,13 +233,13 @@ bool plan_create(const Header *header, Plan *plan, Error *error) {
     find_pulse_lengths(header, motion, plan);
     if (motion.sweeps) plan->gaussian = gaussian_shape(header, plan);
 
-    Walk walks[LENGTH_SLOTS];
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
-        walks[slot] = (Walk){.index = WALK_OVER};
-        if (!is_enabled(header, 1U << slot)) continue;
-        plan->lengths[slot] = plan_length(header, plan, motion, 1U << slot);
-        walks[slot] = start_walk(header, plan, motion, &plan->lengths[slot]);
-        plan->drift_step = fmin(plan->drift_step, walks[slot].step);
+    Walk walks[LOG_LENGTHS];
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++) {
+        walks[log_length] = (Walk){.index = WALK_OVER};
+        if (!is_enabled(header, 1U << log_length)) continue;
+        plan->lengths[log_length] = plan_length(header, plan, motion, 1U << log_length);
+        walks[log_length] = start_walk(header, plan, motion, &plan->lengths[log_length]);
+        plan->drift_step = fmin(plan->drift_step, walks[log_length].step);
     }
 
     size_t most_pairs;

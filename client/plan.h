@@ -4,7 +4,7 @@
 #include "client/device_inline.h"
 #include "workunits/header.h"
 
-enum { LENGTH_SLOTS = 25 }; // one for each log2 of an FFT length
+enum { LOG_LENGTHS = 25 }; // one for each log2 of an FFT length
 
 // One drift rate at one FFT length.
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     double drift_step; // Hz/s
     uint32_t shortest_pulse_length, longest_pulse_length, longest_useful_pulse_length;
     GaussianShape gaussian;
-    LengthPlan lengths[LENGTH_SLOTS]; // pair_count is 0 where a length is not searched
+    LengthPlan lengths[LOG_LENGTHS]; // pair_count is 0 where a length is not searched
     uint32_t longest_length;
     Pair *pairs; // in search order
     size_t pair_count;

@@ -2,8 +2,8 @@
 // every place that may be reported or may beat a bar. It may prune and round as its slack allows.
 #pragma once
 
-#include "client/candidate.h"
-#include "client/scene.h"
+#include "client/proposal.h"
+#include "client/prepared.h"
 #include "client/work.h"
 
 // Lets the owner of a search pause or stop it.
@@ -11,14 +11,14 @@ typedef struct {
     // Called often, from any thread. Blocks while the search is suspended; false means stop. May be NULL.
     bool (*proceed)(void *context);
     void *context;
-} Leash;
+} StopToken;
 
-static inline bool leash_proceed(Leash leash) {
-    return !leash.proceed || leash.proceed(leash.context);
+static inline bool may_proceed(StopToken stop_token) {
+    return !stop_token.proceed || stop_token.proceed(stop_token.context);
 }
 
 // The ranks to beat for a best. Within a stripe a screen may raise the first three to the value - slack
-// of a candidate that it sends. It leaves the Gaussian bar alone, since that best depends on order.
+// of a proposal that it sends. It leaves the Gaussian bar alone, since that best depends on order.
 typedef struct {
     float spike, autocorrelation, pulse;
     float gaussian; // infinite once one has been reported
@@ -26,10 +26,10 @@ typedef struct {
 } Bars;
 
 // A contender that was sent early in a stripe may since have been overtaken.
-static inline bool candidate_still_matters(const Candidate *candidate, Bars bars) {
-    SignalKind kind = candidate->place.kind;
+static inline bool proposal_still_matters(const Proposal *proposal, Bars bars) {
+    SignalKind kind = proposal->place.kind;
     float bar = kind == SPIKE ? bars.spike : kind == AUTOCORR ? bars.autocorrelation : bars.pulse;
-    return kind == GAUSSIAN || candidate->may_report || !(candidate->ceiling < bar);
+    return kind == GAUSSIAN || proposal->may_report || !(proposal->ceiling < bar);
 }
 
 // One power that the judge computes too, as a spot check.
@@ -48,19 +48,19 @@ enum { MAX_STRIPE_PAIRS = 1 << 14, MAX_STRIPES_IN_FLIGHT = 4 };
 
 typedef enum {
     STRIPE_SCREENED,
-    STRIPE_CROWDED,   // too many candidates: split it. Never said of a single pair.
+    STRIPE_CROWDED,   // too many proposals: split it. Never said of a single pair.
     STRIPE_IMPRECISE, // the samples defeat low precision: send it again as careful
-    STRIPE_ABANDONED, // the leash said stop
+    STRIPE_ABANDONED, // the stop token said stop
 } StripeStatus;
 
 // Powers are in units of the expected mean, length * sample_power.
 typedef struct {
     StripeStatus status;
-    Candidates candidates;              // emptied by the caller
+    Proposals proposals;              // emptied by the caller
     float mean_power[MAX_STRIPE_PAIRS]; // of each pair's spectra, so 1 if all is well
     float probed_power;
     Bars raised; // the bars at the stripe's end, if the screen has `settle_seconds`
-} Harvest;
+} StripeOutput;
 
 typedef struct Screen Screen;
 
@@ -76,13 +76,13 @@ struct Screen {
     bool profiling;        // set before `load` to have `seconds` added to
     ByStage seconds;
 
-    // Takes on a scene, which outlives the next `unload`. Scenes with no power are never loaded.
-    bool (*load)(Screen *screen, const Scene *scene, Leash leash, Error *error);
+    // Takes on a workunit, which outlives the next `unload`. Workunits with no power are never loaded.
+    bool (*load)(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error);
     // Starts a stripe and returns at once.
     bool (*submit)(Screen *screen, const Stripe *stripe, Error *error);
     // Sleeps until the oldest stripe is done.
-    bool (*collect)(Screen *screen, Harvest *harvest, Error *error);
-    // Drops the stripes in flight and lets go of the scene. Safe after any failure.
+    bool (*collect)(Screen *screen, StripeOutput *output, Error *error);
+    // Drops the stripes in flight and lets go of the workunit. Safe after any failure.
     void (*unload)(Screen *screen);
     void (*destroy)(Screen *screen);
 };

@@ -21,12 +21,12 @@ typedef struct {
     SearchTally *tally;
     Error *error;
     Judge judge;
-    Harvest *harvest;
+    StripeOutput *output;
 
     Stripe in_flight[MAX_STRIPES_IN_FLIGHT]; // the oldest first
     int in_flight_count;
     uint32_t next_to_submit;
-    double pair_cost[LENGTH_SLOTS][2]; // by length, without and with pulses
+    double pair_cost[LOG_LENGTHS][2]; // by length, without and with pulses
     double cost_left;
     double most_pairs, most_cost;   // of the next stripe
     double timed_since, timed_cost; // of the stripes that have been collected since the last one was resized
@@ -46,11 +46,11 @@ static double cost_of(const Search *search, uint32_t first, size_t count) {
 }
 
 static void tabulate_costs(Search *search) {
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++)
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++)
         for (int pulses = 0; pulses < 2; pulses++) {
             ByStage operations =
-                pair_operations(search->plan, (Pair){.log_length = (uint8_t)slot, .pulses = pulses});
-            search->pair_cost[slot][pulses] = weighted_work(operations, search->screen->costs);
+                pair_operations(search->plan, (Pair){.log_length = (uint8_t)log_length, .pulses = pulses});
+            search->pair_cost[log_length][pulses] = weighted_work(operations, search->screen->costs);
         }
 }
 
@@ -79,7 +79,7 @@ static Stripe next_stripe(Search *search) {
     };
 }
 
-// The first stripe goes alone: until it is judged there are no bars, and nearly everything is a candidate.
+// The first stripe goes alone: until it is judged there are no bars, and nearly everything is a proposal.
 static bool keep_screen_busy(Search *search) {
     int depth = search->state->next_pair > 0 ? search->screen->depth : 1;
     while (search->in_flight_count < depth && search->next_to_submit < search->plan->pair_count) {
@@ -96,8 +96,8 @@ static bool keep_screen_busy(Search *search) {
 static bool collect_oldest(Search *search, Stripe *stripe) {
     *stripe = search->in_flight[0];
     memmove(search->in_flight, search->in_flight + 1, (size_t)--search->in_flight_count * sizeof *stripe);
-    search->harvest->candidates.count = 0;
-    return search->screen->collect(search->screen, search->harvest, search->error);
+    search->output->proposals.count = 0;
+    return search->screen->collect(search->screen, search->output, search->error);
 }
 
 // Throws away the stripes that were started after one that has to be screened again.
@@ -160,12 +160,12 @@ static bool redo_after_fault(Search *search, const Stripe *stripe) {
     return rewind_to_judged(search, stripe->pair_count);
 }
 
-static Verdict judge_harvest(Search *search, const Stripe *stripe) {
+static Verdict judge_output(Search *search, const Stripe *stripe) {
     double started = wall_seconds();
     search->tally->stripes++;
     search->tally->careful_stripes += stripe->careful;
-    search->tally->candidates += search->harvest->candidates.count;
-    Verdict verdict = judge_stripe(&search->judge, stripe, search->harvest, search->state, search->error);
+    search->tally->proposals += search->output->proposals.count;
+    Verdict verdict = judge_stripe(&search->judge, stripe, search->output, search->state, search->error);
     if (verdict == VERDICT_ACCEPTED) advance(search, stripe);
     bool settling = verdict == VERDICT_ACCEPTED && is_time_to_settle(search);
     if (settling) verdict = judge_settle(&search->judge, search->state, search->error);
@@ -182,7 +182,7 @@ static Verdict carry_on_if(bool well) {
 static Verdict take_stripe(Search *search) {
     Stripe stripe;
     if (!keep_screen_busy(search) || !collect_oldest(search, &stripe)) return VERDICT_FAILED;
-    StripeStatus status = search->harvest->status;
+    StripeStatus status = search->output->status;
     if (status == STRIPE_ABANDONED) return VERDICT_STOPPED;
     if (status == STRIPE_CROWDED && stripe.pair_count > 1)
         return carry_on_if(
@@ -194,7 +194,7 @@ static Verdict take_stripe(Search *search) {
 
     Verdict verdict = VERDICT_FAULTY;
     if (status == STRIPE_SCREENED)
-        verdict = judge_harvest(search, &stripe);
+        verdict = judge_output(search, &stripe);
     else
         error_set(search->error, ERROR_DEVICE, "pair %u could not be screened", stripe.first_pair);
 
@@ -203,15 +203,15 @@ static Verdict take_stripe(Search *search) {
 
 static SearchOutcome screen_all(Search *search) {
     double started = wall_seconds();
-    Leash leash = search->options->leash;
+    StopToken stop_token = search->options->stop_token;
     Verdict verdict =
-        carry_on_if(search->screen->load(search->screen, search->judge.scene, leash, search->error));
+        carry_on_if(search->screen->load(search->screen, search->judge.prepared, stop_token, search->error));
     search->timed_since = search->settled_at = wall_seconds();
     search->tally->load_seconds += search->timed_since - started;
     tabulate_costs(search);
     search->cost_left = cost_from(search, search->state->next_pair);
     while (verdict == VERDICT_ACCEPTED && !is_finished(search->plan, search->state))
-        verdict = leash_proceed(leash) ? take_stripe(search) : VERDICT_STOPPED;
+        verdict = may_proceed(stop_token) ? take_stripe(search) : VERDICT_STOPPED;
     search->screen->unload(search->screen);
     judge_roll_back(&search->judge, search->state);
     return verdict == VERDICT_ACCEPTED  ? SEARCH_DONE
@@ -219,33 +219,33 @@ static SearchOutcome screen_all(Search *search) {
                                         : SEARCH_FAILED;
 }
 
-SearchOutcome search_run(const Scene *scene, Screen *screen, const SearchOptions *options, SearchState *state,
+SearchOutcome search_run(const Prepared *prepared, Screen *screen, const SearchOptions *options, SearchState *state,
                          SearchTally *tally, Error *error) {
-    if (!(scene->sample_power > 0)) state->next_pair = (uint32_t)scene->plan.pair_count;
-    if (is_finished(&scene->plan, state)) {
+    if (!(prepared->sample_power > 0)) state->next_pair = (uint32_t)prepared->plan.pair_count;
+    if (is_finished(&prepared->plan, state)) {
         state->progress = 1;
         return SEARCH_DONE;
     }
     Search search = {
-        .plan = &scene->plan,
+        .plan = &prepared->plan,
         .screen = screen,
         .options = options,
         .state = state,
         .tally = tally,
         .error = error,
-        .judge = {.scene = scene,
-                  .max_signals = header_signal_cap(scene->header, options->max_signals),
-                  .leash = options->leash,
+        .judge = {.prepared = prepared,
+                  .max_signals = header_signal_cap(prepared->header, options->max_signals),
+                  .stop_token = options->stop_token,
                   .examined = tally->examined},
-        .harvest = allocate(1, sizeof(Harvest), error),
+        .output = allocate(1, sizeof(StripeOutput), error),
         .next_to_submit = state->next_pair,
         .most_pairs = FIRST_STRIPE_PAIRS,
         .most_cost = screen->stripe_seconds,
     };
     SearchOutcome outcome =
-        search.harvest && judge_open(&search.judge, state, error) ? screen_all(&search) : SEARCH_FAILED;
-    if (search.harvest) candidates_free(&search.harvest->candidates);
-    free(search.harvest);
+        search.output && judge_open(&search.judge, state, error) ? screen_all(&search) : SEARCH_FAILED;
+    if (search.output) proposals_free(&search.output->proposals);
+    free(search.output);
     judge_close(&search.judge);
     return outcome;
 }

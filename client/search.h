@@ -6,14 +6,14 @@
 
 typedef struct {
     uint32_t max_signals; // 0 takes the workunit's
-    Leash leash;
+    StopToken stop_token;
     // Called after a stripe or a few, when the state is verified and may be saved. False fails the search.
     bool (*after_stripe)(void *context, const SearchState *state, Error *error);
     void *context;
 } SearchOptions;
 
 typedef struct {
-    size_t stripes, candidates, examined;
+    size_t stripes, proposals, examined;
     size_t careful_stripes;
     size_t faults; // stripes redone because the screen's numbers were wrong
     double load_seconds, judge_seconds;
@@ -21,10 +21,10 @@ typedef struct {
 
 typedef enum {
     SEARCH_DONE,    // an overflow too
-    SEARCH_STOPPED, // by the leash
+    SEARCH_STOPPED, // by the stop token
     SEARCH_FAILED,  // ERROR_DEVICE if the screen broke down, or got one stripe wrong twice
 } SearchOutcome;
 
 // Goes on from `state`. However it ends, `state` holds only verified stripes.
-SearchOutcome search_run(const Scene *scene, Screen *screen, const SearchOptions *options, SearchState *state,
+SearchOutcome search_run(const Prepared *prepared, Screen *screen, const SearchOptions *options, SearchState *state,
                          SearchTally *tally, Error *error);

@@ -7,10 +7,10 @@
 // A place in the stripe that varies with `salt`.
 Probe choose_probe(const Plan *plan, uint32_t first_pair, uint32_t pair_count, uint64_t salt);
 
-// Every pair holds the samples' power, the probe is right, and each candidate is a real place with real
+// Every pair holds the samples' power, the probe is right, and each proposal is a real place with real
 // numbers.
-bool harvest_is_sound(const Scene *scene, Spectra *spectra, const Stripe *stripe, const Harvest *harvest,
+bool output_is_sound(const Prepared *prepared, Spectra *spectra, const Stripe *stripe, const StripeOutput *output,
                       Error *error);
 
 // The judge's own `value` for the place, and whether it `reports`, agree with what the screen said.
-bool candidate_is_borne_out(const Candidate *candidate, double value, bool reports, Error *error);
+bool proposal_is_borne_out(const Proposal *proposal, double value, bool reports, Error *error);

@@ -16,7 +16,7 @@ typedef struct {
 } Label;
 
 struct Spectra {
-    const Scene *scene;
+    const Prepared *prepared;
     Fft *fft;
     double *re, *im;
     double *spectrum, *autocorrelation, *bin, *pair;
@@ -28,18 +28,18 @@ static bool same_label(Label a, Label b) {
            a.count == b.count;
 }
 
-Spectra *spectra_create(const Scene *scene, uint32_t longest, Error *error) {
+Spectra *spectra_create(const Prepared *prepared, uint32_t longest, Error *error) {
     Spectra *spectra = allocate(1, sizeof *spectra, error);
     if (!spectra) return NULL;
     size_t room = longest > DECHIRP_BLOCK ? longest : DECHIRP_BLOCK;
     *spectra = (Spectra){
-        .scene = scene,
+        .prepared = prepared,
         .fft = fft_create(longest, error),
         .re = allocate(room, sizeof(double), error),
         .im = allocate(room, sizeof(double), error),
         .spectrum = allocate(longest, sizeof(double), error),
         .autocorrelation = allocate(longest / 2, sizeof(double), error),
-        .bin = allocate(scene->header->sample_count / MIN_FFT_LENGTH, sizeof(double), error),
+        .bin = allocate(prepared->header->sample_count / MIN_FFT_LENGTH, sizeof(double), error),
     };
     if (spectra->fft && spectra->re && spectra->im && spectra->spectrum && spectra->autocorrelation &&
         spectra->bin)
@@ -67,10 +67,10 @@ static bool pair_is_kept(const Spectra *spectra, double drift_rate, uint32_t len
 // Transforms `count` spectra that lie in one de-chirped block, or one that spans several.
 static void transform(Spectra *spectra, double drift_rate, size_t length, size_t first, size_t count,
                       double *power) {
-    Sweep sweep = {scene_chirp(spectra->scene, drift_rate), 0};
+    Sweep sweep = {prepared_chirp(spectra->prepared, drift_rate), 0};
     size_t skipped = first * length % DECHIRP_BLOCK, origin = first * length - skipped;
     for (size_t done = 0; done < length; done += DECHIRP_BLOCK)
-        dechirp_block(spectra->scene->samples, origin + done, sweep, spectra->re + done, spectra->im + done);
+        dechirp_block(spectra->prepared->samples, origin + done, sweep, spectra->re + done, spectra->im + done);
     double *re = spectra->re + skipped, *im = spectra->im + skipped;
     for (size_t i = 0; i < count; i++) fft_transform(spectra->fft, length, re + i * length, im + i * length);
     for (size_t i = 0; i < count * length; i++) power[i] = re[i] * re[i] + im[i] * im[i];
@@ -86,7 +86,7 @@ const double *spectra_of(Spectra *spectra, double drift_rate, uint32_t length, u
 }
 
 bool spectra_keep_pair(Spectra *spectra, double drift_rate, uint32_t length, Error *error) {
-    size_t samples = spectra->scene->header->sample_count;
+    size_t samples = spectra->prepared->header->sample_count;
     if (!spectra->pair) spectra->pair = allocate(samples, sizeof(double), error);
     if (!spectra->pair) return false;
     size_t together = length < DECHIRP_BLOCK ? DECHIRP_BLOCK / length : 1;
@@ -100,13 +100,13 @@ bool spectra_keep_pair(Spectra *spectra, double drift_rate, uint32_t length, Err
 static void sum_bin(Spectra *spectra, Label label) {
     size_t length = label.length, piece = length < DECHIRP_BLOCK ? length : DECHIRP_BLOCK;
     size_t begin = label.first * length, end = begin + label.count * length;
-    Sweep sweep = {scene_chirp(spectra->scene, label.drift_rate),
+    Sweep sweep = {prepared_chirp(spectra->prepared, label.drift_rate),
                    turn_from((double)label.row / (double)length)};
     double re = 0, im = 0, *power = spectra->bin;
     for (size_t at = begin; at < end; at += piece) {
         size_t offset = at % DECHIRP_BLOCK;
         if (at == begin || offset == 0)
-            dechirp_block(spectra->scene->samples, at - offset, sweep, spectra->re, spectra->im);
+            dechirp_block(spectra->prepared->samples, at - offset, sweep, spectra->re, spectra->im);
         re += ordered_sum(spectra->re + offset, piece);
         im += ordered_sum(spectra->im + offset, piece);
         if ((at + piece) & (length - 1)) continue;

@@ -1,13 +1,13 @@
-// Exact powers from a scene's samples, at any drift rate. Each depends only on what was asked for, to the
+// Exact powers from a workunit's samples, at any drift rate. Each depends only on what was asked for, to the
 // last bit. A returned array holds until the next call for the same kind of thing.
 #pragma once
 
-#include "client/scene.h"
+#include "client/prepared.h"
 
 typedef struct Spectra Spectra;
 
 // For lengths up to `longest`, one thread at a time.
-Spectra *spectra_create(const Scene *scene, uint32_t longest, Error *error);
+Spectra *spectra_create(const Prepared *prepared, uint32_t longest, Error *error);
 void spectra_destroy(Spectra *spectra);
 
 // The `length` powers of one spectrum.

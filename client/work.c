@@ -24,9 +24,9 @@ ByStage pair_operations(const Plan *plan, Pair pair) {
 
 ByStage plan_operations(const Plan *plan) {
     ByStage total = {0};
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
-        const LengthPlan *at = &plan->lengths[slot];
-        ByStage each = pair_operations(plan, (Pair){.log_length = (uint8_t)slot, .pulses = true});
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++) {
+        const LengthPlan *at = &plan->lengths[log_length];
+        ByStage each = pair_operations(plan, (Pair){.log_length = (uint8_t)log_length, .pulses = true});
         for (int stage = 0; stage < STAGE_COUNT; stage++)
             total.of[stage] +=
                 each.of[stage] * (double)(stage == STAGE_PULSES ? at->pulse_pair_count : at->pair_count);

@@ -6,3 +6,7 @@ libdsp_a_SOURCES += dsp/fft.c dsp/fft.h
 libdsp_a_SOURCES += dsp/gamma.c dsp/gamma.h
 libdsp_a_SOURCES += dsp/random.h
 libdsp_a_SOURCES += dsp/statistics.c dsp/statistics.h
+libdsp_a_SOURCES += dsp/batch_fft.c dsp/batch_fft.h
+libdsp_a_SOURCES += dsp/polyphase.c dsp/polyphase.h
+libdsp_a_SOURCES += dsp/tapers.c dsp/tapers.h
+libdsp_a_SOURCES += dsp/channeliser.c dsp/channeliser.h

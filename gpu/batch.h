@@ -33,7 +33,7 @@ typedef struct {
     uint32_t first_pair;
     Probe probe;
     Bars bars;
-    uint32_t candidate_count; // goes on counting when the list is full
+    uint32_t proposal_count; // goes on counting when the list is full
     uint32_t doubt_count;     // likewise
     float gaussian_lead;      // of the highest ceiling over the bar
     uint32_t imprecise;       // half precision was not enough
@@ -64,9 +64,9 @@ typedef struct {
 
     Precision precision;
     float spike_thresh, autocorr_thresh, triplet_thresh;
-    uint32_t candidate_room;
+    uint32_t proposal_room;
     Ledger *ledger;
-    Candidate *candidates;
+    Proposal *proposals;
 } Batch;
 
 DEVICE_INLINE uint32_t batch_lanes(const Batch *batch) {

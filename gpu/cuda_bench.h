@@ -26,7 +26,7 @@ enum { POWER_FLOPS = 5, POWER_BYTES = 8 };
 typedef struct {
     uint32_t log_length;
     bool baseline; // separate kernels, a serial scan and everything read back, in place of ours
-    bool crowded;  // a candidate in every spectrum, in place of none
+    bool crowded;  // a proposal in every spectrum, in place of none
 } PowerTrial;
 
 typedef struct {

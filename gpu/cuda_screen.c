@@ -72,13 +72,13 @@ static bool prepare_tracks(CudaScreen *cuda, Error *error) {
     return true;
 }
 
-static bool cuda_load(Screen *screen, const Scene *scene, Leash leash, Error *error) {
-    (void)leash; // a stripe is over in a few hundredths of a second
+static bool cuda_load(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error) {
+    (void)stop_token; // a stripe is over in a few hundredths of a second
     CudaScreen *cuda = (CudaScreen *)screen;
     Pipeline *pipeline = &cuda->pipeline;
     cuda->oldest = cuda->in_flight = 0;
     return device_enter(&pipeline->device, error) && workspace_open(&cuda->tracks[0].workspace, error) &&
-           resident_load(&pipeline->resident, scene, &pipeline->device, cuda->tracks[0].workspace.stream,
+           resident_load(&pipeline->resident, prepared, &pipeline->device, cuda->tracks[0].workspace.stream,
                          error) &&
            prepare_tracks(cuda, error);
 }
@@ -89,12 +89,12 @@ static bool cuda_submit(Screen *screen, const Stripe *stripe, Error *error) {
                        stripe, error);
 }
 
-static bool cuda_collect(Screen *screen, Harvest *harvest, Error *error) {
+static bool cuda_collect(Screen *screen, StripeOutput *output, Error *error) {
     CudaScreen *cuda = (CudaScreen *)screen;
     Track *track = &cuda->tracks[cuda->oldest];
     cuda->oldest = (cuda->oldest + 1) % screen->depth;
     cuda->in_flight--;
-    return track_finish(track, &cuda->pipeline, harvest, error) &&
+    return track_finish(track, &cuda->pipeline, output, error) &&
            stopwatch_read(&track->workspace.watch, &screen->seconds, error);
 }
 

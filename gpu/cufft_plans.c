@@ -26,7 +26,7 @@ typedef struct {
 
 struct CufftPlans {
     EACH_FUNCTION(DECLARE)
-    CachedPlan cached[LENGTH_SLOTS][2];
+    CachedPlan cached[LOG_LENGTHS][2];
 };
 
 static bool cufft_ok(cufftResult status, const char *doing, Error *error) {
@@ -83,7 +83,7 @@ bool cufft_transform(CufftPlans **created, Transforms transforms, cudaStream_t s
 }
 
 void cufft_plans_destroy(CufftPlans *plans) {
-    for (int slot = 0; plans && slot < LENGTH_SLOTS; slot++)
+    for (int slot = 0; plans && slot < LOG_LENGTHS; slot++)
         for (int real = 0; real < 2; real++)
             if (plans->cached[slot][real].log_points)
                 (void)plans->cufftDestroy(plans->cached[slot][real].handle);

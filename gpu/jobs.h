@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     Job jobs[MAX_STRIPE_PAIRS];
-    Run runs[2 * LENGTH_SLOTS];
+    Run runs[2 * LOG_LENGTHS];
     uint32_t job_count, run_count;
 } JobList;
 

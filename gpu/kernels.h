@@ -28,7 +28,7 @@ cudaError_t launch_powers(const Batch *batch, Slice slice, cudaStream_t stream);
 // `points` holds the real FFT of `reordered`.
 cudaError_t launch_autocorrelation_sums(const Batch *batch, Slice slice, cudaStream_t stream);
 
-// Turns a batch's SpectrumSums into candidates, on either path.
+// Turns a batch's SpectrumSums into proposals, on either path.
 cudaError_t launch_conclusions(const Batch *batch, cudaStream_t stream);
 
 // The fused path, in half precision: de-chirp, FFT, power and reduction with no stop in memory but

@@ -83,8 +83,8 @@ static size_t fixed_bytes(Needs needs) {
 
 size_t pipeline_least_arena(const Pipeline *pipeline) {
     size_t least = 0;
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
-        const LengthPlan *at = &pipeline->resident.scene->plan.lengths[slot];
+    for (int slot = 0; slot < LOG_LENGTHS; slot++) {
+        const LengthPlan *at = &pipeline->resident.prepared->plan.lengths[slot];
         for (int careful = 0; careful < 2 && at->pair_count > 0; careful++) {
             Needs needs =
                 needs_of(pipeline, at, pipeline_is_fused(pipeline, at, careful), at->pulse_pair_count > 0);
@@ -159,7 +159,7 @@ static bool run_searches(const Resident *resident, Workspace *workspace, const B
                          Error *error) {
     cudaStream_t stream = workspace->stream;
     if (batch->at.gaussians) {
-        uint32_t points = resident->scene->plan.gaussian.points;
+        uint32_t points = resident->prepared->plan.gaussian.points;
         const float *floors = (const float *)workspace->floors.memory + (size_t)batch->log_length * points;
         cudaError_t status = launch_gaussians(batch, resident->device_sift.memory, points, floors, stream);
         if (!finish_stage(workspace, STAGE_GAUSSIANS, status, error)) return false;
@@ -242,7 +242,7 @@ bool pipeline_settle_doubts(const Pipeline *pipeline, Workspace *workspace, cons
     Batch batch = *stripe;
     batch.precision = SINGLE;
     cudaError_t status = launch_second_look(&batch, resident->samples.memory, resident->device_sift.memory,
-                                            resident->scene->plan.gaussian.points, workspace->floors.memory,
+                                            resident->prepared->plan.gaussian.points, workspace->floors.memory,
                                             workspace->profiles.memory, workspace->stream);
     return finish_stage(workspace, STAGE_GAUSSIANS, status, error);
 }

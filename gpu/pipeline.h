@@ -19,7 +19,7 @@ size_t usual_slice_bytes(const Device *device);
 
 bool pipeline_is_fused(const Pipeline *pipeline, const LengthPlan *at, bool careful);
 
-// The smallest arena in which any pair of the scene can be screened, on either path.
+// The smallest arena in which any pair of the workunit can be screened, on either path.
 size_t pipeline_least_arena(const Pipeline *pipeline);
 
 // `whole` has its jobs, which share a length and `pulses`, and its stripe's fields. It is cut up to fit.

@@ -1,13 +1,13 @@
-// A scene as it stays on the device for a whole search: the samples, and the tables made from the settings.
+// A workunit as it stays on the device for a whole search: the samples, and the tables made from the settings.
 #pragma once
 
 #include "client/sift/gaussian_floors.h"
 #include "gpu/device.h"
 #include "gpu/kernels.h"
 
-// All zeros is empty. Its buffers are kept from one scene to the next.
+// All zeros is empty. Its buffers are kept from one workunit to the next.
 typedef struct {
-    const Scene *scene;
+    const Prepared *prepared;
     DeviceBuffer samples; // scaled to a mean power of 1
     DeviceBuffer half_samples, twiddles;
 
@@ -17,13 +17,13 @@ typedef struct {
     float *shares;          // the floors, as [log_length][centre], at `shares_bars`
     Bars shares_bars;
 
-    FoldLayout folds[LENGTH_SLOTS];
-    size_t first_fold_scale[LENGTH_SLOTS];
+    FoldLayout folds[LOG_LENGTHS];
+    size_t first_fold_scale[LOG_LENGTHS];
     DeviceBuffer fold_scales;
 } Resident;
 
 // Returns when all is on the device.
-bool resident_load(Resident *resident, const Scene *scene, const Device *device, cudaStream_t stream,
+bool resident_load(Resident *resident, const Prepared *prepared, const Device *device, cudaStream_t stream,
                    Error *error);
 void resident_release(Resident *resident);
 

@@ -4,21 +4,21 @@
 
 #include "base/memory.h"
 
-enum { USUAL_CANDIDATE_ROOM = 1 << 17 };
+enum { USUAL_PROPOSAL_ROOM = 1 << 17 };
 
 bool track_prepare(Track *track, const Pipeline *pipeline, size_t arena_bytes, Error *error) {
     return device_reserve(&track->device_jobs, sizeof track->list.jobs, error) &&
            device_reserve(&track->device_ledger, sizeof(Ledger), error) &&
-           device_reserve(&track->candidates, USUAL_CANDIDATE_ROOM * sizeof(Candidate), error) &&
-           workspace_prepare(&track->workspace, pipeline->resident.scene->header, arena_bytes, error);
+           device_reserve(&track->proposals, USUAL_PROPOSAL_ROOM * sizeof(Proposal), error) &&
+           workspace_prepare(&track->workspace, pipeline->resident.prepared->header, arena_bytes, error);
 }
 
 static size_t ledger_bytes(const Track *track) {
     return offsetof(Ledger, mean_power) + track->stripe.pair_count * sizeof(float);
 }
 
-static uint32_t candidate_room(const Track *track) {
-    return (uint32_t)(track->candidates.bytes / sizeof(Candidate));
+static uint32_t proposal_room(const Track *track) {
+    return (uint32_t)(track->proposals.bytes / sizeof(Proposal));
 }
 
 static bool upload_stripe(Track *track, Resident *resident, Error *error) {
@@ -38,17 +38,17 @@ static bool upload_stripe(Track *track, Resident *resident, Error *error) {
 }
 
 static bool start_runs(Track *track, Pipeline *pipeline, Error *error) {
-    const Scene *scene = pipeline->resident.scene;
-    const Settings *settings = &scene->header->settings;
+    const Prepared *prepared = pipeline->resident.prepared;
+    const Settings *settings = &prepared->header->settings;
     Batch whole = {
-        .log_samples = (uint32_t)__builtin_ctz(scene->header->sample_count),
+        .log_samples = (uint32_t)__builtin_ctz(prepared->header->sample_count),
         .spike_thresh = (float)settings->spike_thresh,
         .autocorr_thresh = (float)settings->autocorr_thresh,
         .triplet_thresh = (float)settings->triplet_thresh,
 
-        .candidate_room = candidate_room(track),
+        .proposal_room = proposal_room(track),
         .ledger = track->device_ledger.memory,
-        .candidates = track->candidates.memory,
+        .proposals = track->proposals.memory,
     };
     bool doubts = false;
     for (const Run *run = track->list.runs; run < track->list.runs + track->list.run_count; run++) {
@@ -57,7 +57,7 @@ static bool start_runs(Track *track, Pipeline *pipeline, Error *error) {
         batch.job_count = run->job_count;
         batch.half = run->fused;
         batch.pulses = run->pulses;
-        batch.at = scene->plan.lengths[run->log_length];
+        batch.at = prepared->plan.lengths[run->log_length];
         batch.log_length = run->log_length;
         doubts |= batch.half && batch.at.gaussians;
         if (!pipeline_run(pipeline, &track->workspace, batch, error)) return false;
@@ -79,49 +79,49 @@ static bool download_ledger(Track *track, Error *error) {
 }
 
 static bool is_crowded(const Track *track) {
-    return !track->ledger.imprecise && track->ledger.candidate_count > candidate_room(track);
+    return !track->ledger.imprecise && track->ledger.proposal_count > proposal_room(track);
 }
 
 // A single pair cannot be split, so it gets all the room that it asks for.
 static bool rerun_with_room(Track *track, Pipeline *pipeline, Error *error) {
     Stripe stripe = track->stripe;
     workspace_forget_recordings(&track->workspace); // they hold the old list's address
-    size_t room = (size_t)track->ledger.candidate_count + USUAL_CANDIDATE_ROOM;
-    return device_reserve(&track->candidates, room * sizeof(Candidate), error) &&
+    size_t room = (size_t)track->ledger.proposal_count + USUAL_PROPOSAL_ROOM;
+    return device_reserve(&track->proposals, room * sizeof(Proposal), error) &&
            track_start(track, pipeline, &stripe, error) && download_ledger(track, error);
 }
 
-static bool download_candidates(Track *track, Candidates *list, Error *error) {
-    size_t sent = track->ledger.candidate_count;
+static bool download_proposals(Track *track, Proposals *list, Error *error) {
+    size_t sent = track->ledger.proposal_count;
     if (sent == 0) return true;
-    Candidate *items = reserve(list->items, &list->capacity, sent, sizeof *items, error);
+    Proposal *items = reserve(list->items, &list->capacity, sent, sizeof *items, error);
     if (!items) return false;
     list->items = items;
-    if (!device_download(items, track->candidates.memory, sent * sizeof *items, track->workspace.stream,
+    if (!device_download(items, track->proposals.memory, sent * sizeof *items, track->workspace.stream,
                          error))
         return false;
     for (size_t i = 0; i < sent; i++)
-        if (candidate_still_matters(&items[i], track->ledger.bars)) items[list->count++] = items[i];
+        if (proposal_still_matters(&items[i], track->ledger.bars)) items[list->count++] = items[i];
     return true;
 }
 
-bool track_finish(Track *track, Pipeline *pipeline, Harvest *harvest, Error *error) {
+bool track_finish(Track *track, Pipeline *pipeline, StripeOutput *output, Error *error) {
     if (!download_ledger(track, error)) return false;
     while (is_crowded(track) && track->stripe.pair_count == 1)
         if (!rerun_with_room(track, pipeline, error)) return false;
-    harvest->status = track->ledger.imprecise ? STRIPE_IMPRECISE
+    output->status = track->ledger.imprecise ? STRIPE_IMPRECISE
                       : is_crowded(track)     ? STRIPE_CROWDED
                                               : STRIPE_SCREENED;
-    if (harvest->status != STRIPE_SCREENED) return true;
-    harvest->probed_power = track->ledger.probed_power;
-    harvest->raised = track->ledger.bars;
-    memcpy(harvest->mean_power, track->ledger.mean_power, track->stripe.pair_count * sizeof(float));
-    return download_candidates(track, &harvest->candidates, error);
+    if (output->status != STRIPE_SCREENED) return true;
+    output->probed_power = track->ledger.probed_power;
+    output->raised = track->ledger.bars;
+    memcpy(output->mean_power, track->ledger.mean_power, track->stripe.pair_count * sizeof(float));
+    return download_proposals(track, &output->proposals, error);
 }
 
 void track_release(Track *track) {
     device_release(&track->device_jobs);
     device_release(&track->device_ledger);
-    device_release(&track->candidates);
+    device_release(&track->proposals);
     workspace_release(&track->workspace);
 }

@@ -58,7 +58,7 @@ bool workspace_replay(Workspace *workspace, const Recording *recording, const Jo
 }
 
 void workspace_forget_recordings(Workspace *workspace) {
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++)
+    for (int slot = 0; slot < LOG_LENGTHS; slot++)
         for (int pulses = 0; pulses < 2; pulses++) {
             Recording *recording = &workspace->recordings[slot][pulses];
             if (recording->graph) cuda_let_go(cudaGraphExecDestroy(recording->graph));

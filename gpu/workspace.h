@@ -16,13 +16,13 @@ typedef struct {
     DeviceBuffer arena, sums, floors;
     DeviceBuffer profiles;                 // of the doubts
     DeviceBuffer replayed_jobs;            // where recordings find their jobs
-    Recording recordings[LENGTH_SLOTS][2]; // without and with pulses
+    Recording recordings[LOG_LENGTHS][2]; // without and with pulses
     Stopwatch watch;
 } Workspace;
 
 // Makes the stream, if there is none.
 bool workspace_open(Workspace *workspace, Error *error);
-// Makes it ready for a new scene.
+// Makes it ready for a new workunit.
 bool workspace_prepare(Workspace *workspace, const Header *header, size_t arena_bytes, Error *error);
 void workspace_release(Workspace *workspace);
 

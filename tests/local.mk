@@ -10,7 +10,6 @@ check-local:
 	cd $(srcdir) && STARSIFT_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 $(PYTEST) -q $(PYTEST_FLAGS)
 
 include tests/boinc/local.mk
-include tests/checkpoint/local.mk
 include tests/cli/local.mk
 include tests/client/local.mk
 include tests/dsp/local.mk
@@ -20,5 +19,5 @@ include tests/base/local.mk
 include tests/workunits/local.mk
 include tests/validator/local.mk
 include tests/recordings/local.mk
-include tests/report/local.mk
+include tests/candidates/local.mk
 include tests/gpu/local.mk

@@ -6,8 +6,8 @@
 
 #include "base/memory.h"
 #include "validator/claim_check.h"
-#include "validator/identity.h"
-#include "validator/locate.h"
+#include "workunits/identity.h"
+#include "client/locate.h"
 #include "validator/margin.h"
 #include "validator/signal_index.h"
 
@@ -53,11 +53,11 @@ static void sort_and_drop_repeats(Places *places) {
 }
 
 // A signal that has no place stays unconfirmed, and is explained with the others.
-static bool list_places(const Scene *scene, const Result *result, Places *places, Error *error) {
+static bool list_places(const Prepared *prepared, const Result *result, Places *places, Error *error) {
     for (size_t i = 0; i < result->count; i++) {
         Location location;
         Error nowhere;
-        if (locate_signal(scene->header, &scene->plan, &result->signals[i], &location, &nowhere) &&
+        if (locate_signal(prepared->header, &prepared->plan, &result->signals[i], &location, &nowhere) &&
             !add_location(places, &location, error))
             return false;
     }
@@ -111,29 +111,29 @@ static bool confirm_reported(Pass *pass, const Places *places, Error *error) {
     return signal_index_check(pass->unconfirmed, error);
 }
 
-static void judge_claim(const Scene *scene, const Pass *pass, Claim claim, Findings *findings) {
+static void judge_claim(const Prepared *prepared, const Pass *pass, Claim claim, Findings *findings) {
     Error why;
-    if (claim.number ? pass->confirmed[claim.number - 1] : claim_holds(scene, pass->examiner, claim, &why))
+    if (claim.number ? pass->confirmed[claim.number - 1] : claim_holds(prepared, pass->examiner, claim, &why))
         return;
     Error *reason = findings_add(findings);
     if (!reason) return;
-    if (claim.number && claim_holds(scene, pass->examiner, claim, &why))
+    if (claim.number && claim_holds(prepared, pass->examiner, claim, &why))
         error_set(&why, ERROR_INPUT, "it is listed more often than the samples hold it");
     *reason = why;
     error_prefix(reason, "%s", claim_text(claim).text);
 }
 
-static bool audit_places(const Scene *scene, const Result *result, const Places *places, Findings *findings,
+static bool audit_places(const Prepared *prepared, const Result *result, const Places *places, Findings *findings,
                          Error *error) {
     Pass pass = {
         .result = result,
-        .examiner = examiner_create(scene, error),
+        .examiner = examiner_create(prepared, error),
         .unconfirmed = signal_index_create(result->signals, result->count, FOR_AUDIT, error),
         .confirmed = allocate(result->count, sizeof(bool), error),
     };
     bool done = pass.examiner && pass.unconfirmed && pass.confirmed && confirm_reported(&pass, places, error);
     for (size_t i = 0, count = claim_count(result); done && i < count; i++)
-        judge_claim(scene, &pass, claim_at(result, i), findings);
+        judge_claim(prepared, &pass, claim_at(result, i), findings);
     examiner_destroy(pass.examiner);
     signal_index_destroy(pass.unconfirmed);
     free(pass.confirmed);
@@ -141,41 +141,41 @@ static bool audit_places(const Scene *scene, const Result *result, const Places 
 }
 
 // Laxer thresholds can also take a triplet away, so they only get the second word.
-static bool audit_with_margin(const Scene *scene, const Result *result, const Places *places,
+static bool audit_with_margin(const Prepared *prepared, const Result *result, const Places *places,
                               Findings *findings, Error *error) {
-    if (!audit_places(scene, result, places, findings, error)) return false;
+    if (!audit_places(prepared, result, places, findings, error)) return false;
     if (findings->count == 0) return true;
-    ShiftedScene lax;
+    ShiftedPrepared lax;
     Findings remaining = {0};
-    shift_thresholds(scene, -THRESHOLD_MARGIN, &lax);
-    if (!audit_places(&lax.scene, result, places, &remaining, error)) return false;
+    shift_thresholds(prepared, -THRESHOLD_MARGIN, &lax);
+    if (!audit_places(&lax.prepared, result, places, &remaining, error)) return false;
     if (remaining.count < findings->count) *findings = remaining;
     return true;
 }
 
 // Any spectrum with some power in it has a best spike.
-static bool must_claim_something(const Scene *scene) {
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++)
-        if (scene->plan.lengths[slot].pair_count && scene->plan.lengths[slot].spikes)
-            return scene->sample_power > 0;
+static bool must_claim_something(const Prepared *prepared) {
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++)
+        if (prepared->plan.lengths[log_length].pair_count && prepared->plan.lengths[log_length].spikes)
+            return prepared->sample_power > 0;
     return false;
 }
 
-static bool is_worth_examining(const Scene *scene, const ResultFile *file, Error *why) {
-    if (!same_workunit(scene->header, &file->header, why)) return FAIL_IN(why, "it is for another workunit");
-    if (claim_count(&file->result) == 0 && must_claim_something(scene))
+static bool is_worth_examining(const Prepared *prepared, const ResultFile *file, Error *why) {
+    if (!same_workunit(prepared->header, &file->header, why)) return FAIL_IN(why, "it is for another workunit");
+    if (claim_count(&file->result) == 0 && must_claim_something(prepared))
         return FAIL(why, ERROR_INPUT, "it claims nothing, but a search of these samples has a best spike");
     return true;
 }
 
-bool audit_result(const Scene *scene, const ResultFile *file, double most_reads, Findings *findings,
+bool audit_result(const Prepared *prepared, const ResultFile *file, double most_reads, Findings *findings,
                   Error *error) {
-    findings->count = is_worth_examining(scene, file, &findings->reasons[0]) ? 0 : 1;
+    findings->count = is_worth_examining(prepared, file, &findings->reasons[0]) ? 0 : 1;
     if (findings->count) return true;
     Places places = {0};
-    bool done = list_places(scene, &file->result, &places, error) &&
-                is_affordable(&scene->plan, &places, most_reads, error) &&
-                audit_with_margin(scene, &file->result, &places, findings, error);
+    bool done = list_places(prepared, &file->result, &places, error) &&
+                is_affordable(&prepared->plan, &places, most_reads, error) &&
+                audit_with_margin(prepared, &file->result, &places, findings, error);
     free(places.items);
     return done;
 }

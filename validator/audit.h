@@ -1,7 +1,7 @@
 // Recomputes every signal and best of a result from the workunit's samples.
 #pragma once
 
-#include "client/scene.h"
+#include "client/prepared.h"
 #include "validator/findings.h"
 #include "validator/result_file.h"
 
@@ -9,5 +9,5 @@
 #define USUAL_AUDIT_READS 0x1p31
 
 // Fails, at once, if the claims would take more than `most_reads` samples to examine.
-bool audit_result(const Scene *scene, const ResultFile *file, double most_reads, Findings *findings,
+bool audit_result(const Prepared *prepared, const ResultFile *file, double most_reads, Findings *findings,
                   Error *error);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "validator/locate.h"
+#include "client/locate.h"
 #include "validator/rules.h"
 
 enum { PROFILE_ROUNDING = 2 }; // of 255
@@ -66,9 +66,9 @@ static bool refute(const Inquiry *inquiry, Error *why) {
     return FAIL(why, ERROR_INPUT, "it is in the samples, but below the threshold for a report");
 }
 
-bool claim_holds(const Scene *scene, Examiner *examiner, Claim claim, Error *why) {
+bool claim_holds(const Prepared *prepared, Examiner *examiner, Claim claim, Error *why) {
     Location location;
-    if (!locate_signal(scene->header, &scene->plan, claim.signal, &location, why)) return false;
+    if (!locate_signal(prepared->header, &prepared->plan, claim.signal, &location, why)) return false;
     Inquiry inquiry = {.claim = claim};
     for (size_t i = 0; i < location_size(&location) && goes_on(&inquiry); i++) {
         Place place = location_place(&location, i);

@@ -11,4 +11,4 @@ bool sighting_bears_out(const Signal *seen, const Signal *claimed);
 void examine_openly(Examiner *examiner, const Place *place, Witness witness);
 
 // If the claim does not hold, `why` says what the samples have instead.
-bool claim_holds(const Scene *scene, Examiner *examiner, Claim claim, Error *why);
+bool claim_holds(const Prepared *prepared, Examiner *examiner, Claim claim, Error *why);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "validator/identity.h"
+#include "workunits/identity.h"
 #include "validator/signal_index.h"
 
 static Claim nearest_claim(Claim claim, const Result *other, SignalIndex *index) {

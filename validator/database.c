@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "validator/claim.h"
 #include "validator/schema.h"
-#include "workunits/signal_fields.h"
+#include "workunits/signal.h"
 
 enum { PATIENCE_MS = 60000, RETRY_MS = 5, LOG_PAGES_KEPT = 256 };
 

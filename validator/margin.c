@@ -1,9 +1,9 @@
 #include "validator/margin.h"
 
-void shift_thresholds(const Scene *scene, double share, ShiftedScene *shifted) {
-    *shifted = (ShiftedScene){*scene->header, *scene};
-    shifted->scene.header = &shifted->header;
-    shifted->scene.plan.gaussian.null_chi_sq_thresh *= 1 + share;
+void shift_thresholds(const Prepared *prepared, double share, ShiftedPrepared *shifted) {
+    *shifted = (ShiftedPrepared){*prepared->header, *prepared};
+    shifted->prepared.header = &shifted->header;
+    shifted->prepared.plan.gaussian.null_chi_sq_thresh *= 1 + share;
 
     Settings *settings = &shifted->header.settings;
     settings->spike_thresh *= 1 + share;

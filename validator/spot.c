@@ -27,13 +27,13 @@ static void draw_pairs(const Pair *all, size_t count, const Spot *spot, Pair *dr
 
 // The plain screen shares no shortcut with those that volunteers run. With the gate closed, it finds only
 // Gaussians that the whole search reports too.
-static bool search_plainly(const Scene *scene, SearchState *state, Error *error) {
+static bool search_plainly(const Prepared *prepared, SearchState *state, Error *error) {
     Screen *screen = plain_screen_create(error);
     if (!screen) return false;
     SearchOptions options = {.max_signals = MAX_SIGNALS};
     SearchTally tally = {0};
     state->gate_closed = state->gaussian_reported = true;
-    bool done = search_run(scene, screen, &options, state, &tally, error) == SEARCH_DONE;
+    bool done = search_run(prepared, screen, &options, state, &tally, error) == SEARCH_DONE;
     screen->destroy(screen);
     return done;
 }
@@ -71,34 +71,34 @@ static bool note_omissions(const Result *found, const Result *result, Findings *
     return finished;
 }
 
-static bool check_pairs(const Scene *scene, const Result *result, Findings *findings, Error *error) {
+static bool check_pairs(const Prepared *prepared, const Result *result, Findings *findings, Error *error) {
     SearchState state = {0};
     findings->count = 0;
     bool done =
-        search_plainly(scene, &state, error) && note_omissions(&state.result, result, findings, error);
+        search_plainly(prepared, &state, error) && note_omissions(&state.result, result, findings, error);
     result_free(&state.result);
     return done;
 }
 
 // What stricter thresholds would not find was at the edge, and counts for nothing.
-static bool check_with_margin(const Scene *scene, const Result *result, Findings *findings, Error *error) {
-    if (!check_pairs(scene, result, findings, error)) return false;
-    ShiftedScene strict;
-    shift_thresholds(scene, THRESHOLD_MARGIN, &strict);
-    return findings->count == 0 || check_pairs(&strict.scene, result, findings, error);
+static bool check_with_margin(const Prepared *prepared, const Result *result, Findings *findings, Error *error) {
+    if (!check_pairs(prepared, result, findings, error)) return false;
+    ShiftedPrepared strict;
+    shift_thresholds(prepared, THRESHOLD_MARGIN, &strict);
+    return findings->count == 0 || check_pairs(&strict.prepared, result, findings, error);
 }
 
-bool spot_check(const Scene *scene, const Result *result, Spot *spot, Findings *findings, Error *error) {
-    size_t eligible = pairs_searched_whole(&scene->plan, result);
+bool spot_check(const Prepared *prepared, const Result *result, Spot *spot, Findings *findings, Error *error) {
+    size_t eligible = pairs_searched_whole(&prepared->plan, result);
     if (spot->pairs > eligible) spot->pairs = eligible;
     findings->count = 0;
     if (spot->pairs == 0) return true;
 
-    Scene part = *scene;
+    Prepared part = *prepared;
     part.plan.pair_count = spot->pairs;
     part.plan.pairs = allocate(spot->pairs, sizeof(Pair), error);
     if (!part.plan.pairs) return false;
-    draw_pairs(scene->plan.pairs, eligible, spot, part.plan.pairs);
+    draw_pairs(prepared->plan.pairs, eligible, spot, part.plan.pairs);
     bool done = check_with_margin(&part, result, findings, error);
     free(part.plan.pairs);
     return done;

@@ -1,7 +1,7 @@
 // Searches a few pairs in full, for what a result has left out.
 #pragma once
 
-#include "client/scene.h"
+#include "client/prepared.h"
 #include "validator/findings.h"
 #include "workunits/result.h"
 
@@ -12,4 +12,4 @@ typedef struct {
 
 // Finds signals that the result lacks, and any that beat its best spike, autocorrelation or pulse. Of an
 // overflow, only the pairs before the last signal's are drawn. The result has passed its audit.
-bool spot_check(const Scene *scene, const Result *result, Spot *spot, Findings *findings, Error *error);
+bool spot_check(const Prepared *prepared, const Result *result, Spot *spot, Findings *findings, Error *error);

@@ -28,14 +28,14 @@ static const char USAGE[] =
 // The header has been held against the workunit's, and the count against the header, so the workunit's own
 // max_signals bounds the work.
 static bool passes_audit(const Workunit *workunit, const ResultFile *file, Error *error) {
-    Scene scene;
-    if (!scene_create(workunit, &scene, error)) {
+    Prepared prepared;
+    if (!prepare_workunit(workunit, &prepared, error)) {
         error->kind = ERROR_SYSTEM;
         return FAIL_IN(error, "its workunit");
     }
     Findings findings;
-    bool done = audit_result(&scene, file, INFINITY, &findings, error);
-    scene_free(&scene);
+    bool done = audit_result(&prepared, file, INFINITY, &findings, error);
+    prepared_free(&prepared);
     if (done && findings.count) *error = findings.reasons[0];
     return done && findings.count == 0;
 }

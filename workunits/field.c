@@ -62,3 +62,9 @@ bool section_check(const Section *section, const void *record, Error *error) {
         if (!check(field, field_get(field, record), error)) return FAIL_IN(error, "<%s>", section->element);
     return true;
 }
+
+void section_print(FILE *stream, const Section *section, const void *record) {
+    for (const Field *field = section->fields; field->name; field++)
+        fprintf(stream, "<%s>%s</%s>", field->name, number_to_text(field_get(field, record)).text,
+                field->name);
+}

@@ -1,6 +1,8 @@
 // A number that an element holds and a struct keeps. Tables of these read, check and write the files.
 #pragma once
 
+#include <stdio.h>
+
 #include "workunits/tree.h"
 
 typedef enum {
@@ -33,3 +35,6 @@ bool field_read(const Field *field, void *record, const Tree *tree, const Elemen
 bool section_read(const Section *section, void *record, const Tree *tree, const Element *element,
                   Error *error);
 bool section_check(const Section *section, const void *record, Error *error);
+
+// The fields alone, without the section's own tags.
+void section_print(FILE *stream, const Section *section, const void *record);

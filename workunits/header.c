@@ -1,135 +1,88 @@
-// Making a header, changing it, and what follows from it.
+// Each number must be in its own range (header_fields.c), and they must make sense together.
 #include "workunits/header.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
-#include "base/text.h"
-#include "dsp/elementary.h"
 #include "workunits/header_fields.h"
 #include "workunits/limits.h"
 
-enum { USUAL_SAMPLES = 1 << 20, USUAL_LONGEST_FFT = 1 << 17, USUAL_CHUNK = 1 << 15 };
+#define REFUSE(...) FAIL(error, ERROR_INPUT, __VA_ARGS__)
 
-static const Settings USUAL_SETTINGS = {
-    .spike_thresh = 24,
-    .spikes_per_spectrum = 1,
-    .autocorr_thresh = 17.8,
-    .autocorr_per_spectrum = 1,
-    .autocorr_fftlen = USUAL_LONGEST_FFT,
-    .gauss_null_chi_sq_thresh = 2.25,
-    .gauss_chi_sq_thresh = 1.42,
-    .gauss_power_thresh = 3,
-    .gauss_peak_power_thresh = 3.2,
-    .gauss_pot_length = 64,
-    .pulse_thresh = 20,
-    .pulse_display_thresh = 0.5,
-    .pulse_beams = 1,
-    .pulse_max = 40960,
-    .pulse_min = 16,
-    .pulse_fft_max = 8192,
-    .pulse_pot_length = 256,
-    .triplet_thresh = 9.07,
-    .triplet_max = 131072,
-    .triplet_min = 16,
-    .pot_overlap_factor = 0.5,
-    .pot_t_offset = 1,
-    .pot_min_slew = 0.0021,
-    .pot_max_slew = 0.0105,
-    .chirp_resolution = 0.1665,
-    .analysis_fft_lengths = 2 * USUAL_LONGEST_FFT - MIN_FFT_LENGTH,
-    .bsmooth_boxcar_length = USUAL_CHUNK / 4,
-    .bsmooth_chunk_size = USUAL_CHUNK,
-    .max_signals = 30,
-};
-
-bool header_init_default(Header *header, Error *error) {
-    *header = (Header){
-        .name = "synthetic",
-        .sample_count = USUAL_SAMPLES,
-        .bits_per_sample = 4,
-        .ifft_len = 1,
-        .sample_rate = 9765.625,
-        .center_hz = 1420e6,
-        .base_hz = 1420e6,
-        .start_julian_date = 2458849.5, // the start of 2020
-        .angle_range = 0.42,
-        .beam_width = 0.05,
-        .receiver_mhz = 1420,
-        .settings = USUAL_SETTINGS,
-    };
-    if (header_point(header, 12, 18, error) && header_limit_drift(header, 30, 100, error) &&
-        header_compose(header, error))
-        return true;
-    header_free(header);
-    return false;
+static bool check_ranges(const Header *header, Error *error) {
+    return section_check(&DATA_DESC, header, error) && section_check(&RECEIVER_CFG, header, error) &&
+           section_check(&SPLITTER_CFG, header, error) && section_check(&ANALYSIS_CFG, header, error) &&
+           section_check(&SUBBAND_DESC, header, error) &&
+           (header->bits_per_sample >= 2 ||
+            REFUSE("<wu_bits_per_sample> is %u, but must be 2, 4, 8 or 16", header->bits_per_sample));
 }
 
-static uint32_t longest_length(const Settings *settings) {
-    return 1U << (31 - __builtin_clz(settings->analysis_fft_lengths | 1));
-}
-
-// Each drift range ends as far below the longest length as it did before.
-static void resize_lengths(Settings *settings, uint32_t longest) {
-    uint32_t shrink = longest_length(settings) / longest, lawful = ~(uint32_t)(MIN_FFT_LENGTH - 1);
-    if (shrink <= 1) return;
-    for (size_t i = 0; i < settings->chirp_count; i++)
-        settings->chirps[i].fft_len_flags = settings->chirps[i].fft_len_flags / shrink & lawful;
-    settings->analysis_fft_lengths &= 2 * longest - 1;
-    if (settings->autocorr_fftlen > longest) settings->autocorr_fftlen = longest;
-}
-
-void header_resize(Header *header, uint32_t sample_count) {
-    Settings *settings = &header->settings;
-    double stretch = (double)sample_count / header->sample_count;
-    header->sample_count = sample_count;
-    if (sample_count < MIN_SAMPLES) return; // header_check will say so
-    resize_lengths(settings, sample_count / (USUAL_SAMPLES / USUAL_LONGEST_FFT));
-    settings->pot_min_slew /= stretch;
-    settings->pot_max_slew /= stretch;
-    for (Pointing *point = header->track; point < header->track + header->track_length; point++)
-        point->julian_date += (point->julian_date - header->start_julian_date) * (stretch - 1);
-}
-
-bool header_point(Header *header, double ra_hours, double dec_degrees, Error *error) {
-    // Steps of an hour at most, since one of more than twelve reads as a step backward.
-    double hours = fmin(header->angle_range / 15 / fmax(phasor(turn_from(dec_degrees / 360)).re, 1e-3), 1000);
-    size_t steps = hours > 1 ? (size_t)ceil(hours) : 1;
-    Pointing *track = allocate(steps + 1, sizeof *track, error);
-    if (!track) return false;
-    for (size_t i = 0; i <= steps; i++) {
-        double share = (double)i / (double)steps;
-        track[i] = (Pointing){header->start_julian_date + share * header_duration(header) / SECONDS_PER_DAY,
-                              fmod(ra_hours + share * hours, 24), dec_degrees};
+static bool check_pointings(const Pointing *pointings, size_t length, Error *error) {
+    if (length < 2) return REFUSE("<coords> needs two points at least");
+    for (size_t i = 0; i < length; i++) {
+        if (!section_check(&COORDINATE, &pointings[i], error)) return false;
+        if (i == 0) continue;
+        double step = pointings[i].julian_date - pointings[i - 1].julian_date;
+        if (step < 0 || (step == 0 && (i == 1 || i == length - 1)))
+            return REFUSE("point %zu of <coords> is no later than the one before it", i + 1);
     }
-    free(header->track);
-    header->track = track;
-    header->track_length = steps + 1;
     return true;
 }
 
-bool header_limit_drift(Header *header, double fine_limit, double limit, Error *error) {
-    Settings *settings = &header->settings;
-    ChirpRange *chirps = allocate(2, sizeof *chirps, error);
-    if (!chirps) return false;
+static bool check_lengths(const Settings *settings, uint32_t sample_count, Error *error) {
     uint32_t lengths = settings->analysis_fft_lengths;
-    chirps[0] = (ChirpRange){fmin(fine_limit, limit), lengths};
-    chirps[1] = (ChirpRange){limit, lengths & (longest_length(settings) / 2 - 1)};
-    free(settings->chirps);
-    settings->chirps = chirps;
-    settings->chirp_count = 2;
+    if (lengths % MIN_FFT_LENGTH != 0 || lengths >= 2 * sample_count)
+        return REFUSE(
+            "<analysis_fft_lengths> is %u, but must be a sum of FFT lengths within the limits of %d "
+            "to <nsamples>, %u",
+            lengths, MIN_FFT_LENGTH, sample_count);
+    if (settings->bsmooth_chunk_size > sample_count)
+        return REFUSE("<bsmooth_chunk_size> is %u, more than <nsamples>, %u", settings->bsmooth_chunk_size,
+                      sample_count);
+    if (settings->bsmooth_boxcar_length > settings->bsmooth_chunk_size)
+        return REFUSE("<bsmooth_boxcar_length> is %u, more than <bsmooth_chunk_size>, %u",
+                      settings->bsmooth_boxcar_length, settings->bsmooth_chunk_size);
     return true;
 }
 
-bool header_assign(Header *header, const char *assignment, Error *error) {
-    Span name = {assignment, strcspn(assignment, "=")};
-    if (!assignment[name.length])
-        return FAIL(error, ERROR_INPUT, "\"%.40s\" is not NAME=VALUE, such as spike_thresh=22", assignment);
-    for (const Field *field = ANALYSIS_CFG.fields; field->name; field++)
-        if (span_is(name, field->name)) return field_set(field, header, assignment + name.length + 1, error);
-    return FAIL(error, ERROR_INPUT, "there is no setting \"%.*s\"; `starsift inspect` lists a workunit's",
-                SPAN_QUOTE(name));
+static bool check_chirps(const Settings *settings, Error *error) {
+    if (settings->chirp_count > MAX_CHIRP_RANGES)
+        return REFUSE("<chirps> has more than the limit of %d ranges", MAX_CHIRP_RANGES);
+    uint32_t lengths = 0;
+    for (size_t i = 0; i < settings->chirp_count; i++) {
+        if (!section_check(&CHIRP_PARAMETER, &settings->chirps[i], error)) return false;
+        lengths |= settings->chirps[i].fft_len_flags;
+    }
+    return (lengths & settings->analysis_fft_lengths) != 0 ||
+           REFUSE("nothing would be searched: no <chirp_parameter_t> in <chirps> has <fft_len_flags> that "
+                  "are among <analysis_fft_lengths>");
+}
+
+static bool check_autocorrelations(const Settings *settings, Error *error) {
+    if (settings->autocorr_fftlen == 0) return true;
+    if (settings->autocorr_fftlen < MIN_FFT_LENGTH)
+        return REFUSE("<autocorr_fftlen> is %u, below the limit of %d", settings->autocorr_fftlen,
+                      MIN_FFT_LENGTH);
+    if (settings->autocorr_thresh > 0 && settings->autocorr_per_spectrum > 0) return true;
+    return REFUSE("<%s> is missing or 0, though <autocorr_fftlen> asks for that search",
+                  settings->autocorr_thresh > 0 ? "autocorr_per_spectrum" : "autocorr_thresh");
+}
+
+static bool check_segments(const Settings *settings, Error *error) {
+    if (settings->pulse_min > settings->pulse_max) return REFUSE("<pulse_min> is more than <pulse_max>");
+    if (settings->triplet_min > settings->triplet_max)
+        return REFUSE("<triplet_min> is more than <triplet_max>");
+    double shortest = fmin(settings->pulse_min, settings->triplet_min) - 0.5;
+    return shortest * (1 - settings->pot_overlap_factor / settings->pulse_beams) >= 1 ||
+           REFUSE("segments would never advance: <pot_overlap_factor>, %g, is too much of <pulse_beams>, %g",
+                  settings->pot_overlap_factor, settings->pulse_beams);
+}
+
+bool header_check(const Header *header, Error *error) {
+    const Settings *settings = &header->settings;
+    return check_ranges(header, error) && check_pointings(header->pointings, header->pointing_count, error) &&
+           check_lengths(settings, header->sample_count, error) && check_chirps(settings, error) &&
+           check_autocorrelations(settings, error) && check_segments(settings, error);
 }
 
 double wrap_into_band(const Header *header, double frequency) {
@@ -148,7 +101,7 @@ double settings_drift_limit(const Settings *settings, uint32_t length) {
 }
 
 void header_free(Header *header) {
-    free(header->track);
+    free(header->pointings);
     free(header->settings.chirps);
     free(header->text);
     *header = (Header){0};

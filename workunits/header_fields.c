@@ -88,8 +88,8 @@ static const Field coordinate[] = {
     {0},
 };
 
-static const Field track_start[] = {RA("start_ra"), DEC("start_dec"), {0}};
-static const Field track_end[] = {RA("end_ra"), DEC("end_dec"), {0}};
+static const Field first_pointing[] = {RA("start_ra"), DEC("start_dec"), {0}};
+static const Field last_pointing[] = {RA("end_ra"), DEC("end_dec"), {0}};
 
 const Section DATA_DESC = {"data_desc", data_desc};
 const Section RECEIVER_CFG = {"receiver_cfg", receiver_cfg};
@@ -98,5 +98,5 @@ const Section ANALYSIS_CFG = {"analysis_cfg", analysis_cfg};
 const Section SUBBAND_DESC = {"subband_desc", subband_desc};
 const Section CHIRP_PARAMETER = {"chirp_parameter_t", chirp_parameter};
 const Section COORDINATE = {"coordinate_t", coordinate};
-const Section TRACK_START = {"data_desc", track_start};
-const Section TRACK_END = {"data_desc", track_end};
+const Section FIRST_POINTING = {"data_desc", first_pointing};
+const Section LAST_POINTING = {"data_desc", last_pointing};

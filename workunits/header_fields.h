@@ -9,5 +9,5 @@ extern const Section DATA_DESC, RECEIVER_CFG, SPLITTER_CFG, ANALYSIS_CFG, SUBBAN
 // Of a ChirpRange:
 extern const Section CHIRP_PARAMETER;
 
-// Of a Pointing: one of the track, and the two that <data_desc> states apart from it.
-extern const Section COORDINATE, TRACK_START, TRACK_END;
+// Of a Pointing: one of <coords>, and the two that <data_desc> states apart from it.
+extern const Section COORDINATE, FIRST_POINTING, LAST_POINTING;

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "workunits/header_fields.h"
 #include "workunits/header_text.h"
-#include "workunits/origin_element.h"
 
 // A section stands in <group_info> or beside it.
 static bool read_section(const Tree *tree, const Section *section, Header *header, const Element **element,
@@ -44,28 +43,28 @@ static void *read_list(const Tree *tree, const Element *parent, const char *list
     return items;
 }
 
-// Green Bank's tracks repeat times. At an end, that would leave no slope to extrapolate by.
-static void trim_track(Header *header) {
-    Pointing *track = header->track;
-    size_t first = 0, end = header->track_length;
-    while (first + 1 < end && track[first].julian_date == track[first + 1].julian_date) first++;
-    while (first + 1 < end && track[end - 1].julian_date == track[end - 2].julian_date) end--;
-    memmove(track, track + first, (end - first) * sizeof *track);
-    header->track_length = end - first;
+// Green Bank's pointings repeat times. At an end, that would leave no slope to extrapolate by.
+static void trim_pointings(Header *header) {
+    Pointing *pointings = header->pointings;
+    size_t first = 0, end = header->pointing_count;
+    while (first + 1 < end && pointings[first].julian_date == pointings[first + 1].julian_date) first++;
+    while (first + 1 < end && pointings[end - 1].julian_date == pointings[end - 2].julian_date) end--;
+    memmove(pointings, pointings + first, (end - first) * sizeof *pointings);
+    header->pointing_count = end - first;
 }
 
-// Without a track, the telescope moved evenly from the stated start to the stated end, or else stood still.
-static bool complete_track(const Tree *tree, const Element *data_desc, Header *header, Error *error) {
-    Pointing *track = header->track;
-    if (header->track_length >= 2) return true;
-    if (header->track_length == 1 && !element_child(data_desc, NULL, "start_ra"))
-        track[1] = track[0];
-    else if (!section_read(&TRACK_START, &track[0], tree, data_desc, error) ||
-             !section_read(&TRACK_END, &track[1], tree, data_desc, error))
-        return FAIL_IN(error, "<coords> holds no track");
-    track[0].julian_date = header->start_julian_date;
-    track[1].julian_date = header->start_julian_date + header_duration(header) / SECONDS_PER_DAY;
-    header->track_length = 2;
+// Without pointings, the telescope moved evenly from the stated start to the stated end, or else stood still.
+static bool complete_pointings(const Tree *tree, const Element *data_desc, Header *header, Error *error) {
+    Pointing *pointings = header->pointings;
+    if (header->pointing_count >= 2) return true;
+    if (header->pointing_count == 1 && !element_child(data_desc, NULL, "start_ra"))
+        pointings[1] = pointings[0];
+    else if (!section_read(&FIRST_POINTING, &pointings[0], tree, data_desc, error) ||
+             !section_read(&LAST_POINTING, &pointings[1], tree, data_desc, error))
+        return FAIL_IN(error, "<coords> holds no pointings");
+    pointings[0].julian_date = header->start_julian_date;
+    pointings[1].julian_date = header->start_julian_date + header_duration(header) / SECONDS_PER_DAY;
+    header->pointing_count = 2;
     return true;
 }
 
@@ -75,11 +74,11 @@ static bool read_observation(const Tree *tree, Header *header, Error *error) {
         !read_section(tree, &RECEIVER_CFG, header, &other, error) ||
         !read_section(tree, &SUBBAND_DESC, header, &other, error))
         return false;
-    header->track =
-        read_list(tree, data_desc, "coords", &COORDINATE, sizeof(Pointing), &header->track_length, error);
-    if (!header->track) return false;
-    trim_track(header);
-    return complete_track(tree, data_desc, header, error);
+    header->pointings =
+        read_list(tree, data_desc, "coords", &COORDINATE, sizeof(Pointing), &header->pointing_count, error);
+    if (!header->pointings) return false;
+    trim_pointings(header);
+    return complete_pointings(tree, data_desc, header, error);
 }
 
 static bool read_splitter(const Tree *tree, Header *header, Error *error) {

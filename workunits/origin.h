@@ -3,8 +3,9 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
-#include "workunits/signal.h"
+#include "workunits/field.h"
 
 typedef struct {
     char recording[256]; // the file's name; empty if the workunit was not made by `starsift split`
@@ -33,7 +34,8 @@ static inline bool origin_answers_for(const Origin *origin, double detection_hz)
     return !origin_is_known(origin) || (detection_hz >= origin->low_hz && detection_hz < origin->high_hz);
 }
 
-// An autocorrelation is of the whole band.
-static inline bool signal_is_in_margin(const Signal *signal, const Origin *origin) {
-    return signal->kind != AUTOCORR && !origin_answers_for(origin, signal->detection_freq);
-}
+// As an element of a header. Other programs pass over it, as they do any that they do not know.
+void origin_print(FILE *stream, const Origin *origin);
+
+// The tree is a header's. Without the element, the origin is left as it is.
+bool origin_read(const Tree *tree, Origin *origin, Error *error);

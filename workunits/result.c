@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "base/output_file.h"
-#include "workunits/signal_fields.h"
+#include "workunits/signal.h"
 
 bool result_append(Result *result, const Signal *signal, Error *error) {
     if (result->count >= MAX_SIGNALS)

@@ -3,7 +3,7 @@
 
 #include "workunits/document.h"
 #include "workunits/result.h"
-#include "workunits/signal_fields.h"
+#include "workunits/signal.h"
 
 typedef struct {
     Markup markup;

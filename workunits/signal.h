@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "workunits/field.h"
+#include "workunits/header.h"
 #include "workunits/limits.h"
 
 typedef enum { SPIKE, AUTOCORR, GAUSSIAN, PULSE, TRIPLET, SIGNAL_KINDS } SignalKind;
@@ -25,3 +27,29 @@ typedef struct {
 
 // "spike", "autocorr", "gaussian", "pulse" or "triplet"
 const char *signal_kind_name(SignalKind kind);
+
+// The numbers of a signal, in the order that a result file has them.
+typedef struct {
+    Field field;
+    unsigned kinds;   // a bit for each SignalKind that has it
+    bool always_zero; // the format has it, and Signal does not
+    const char *unit; // or ""
+} SignalField;
+
+// Ends with one that has no name.
+extern const SignalField SIGNAL_FIELDS[];
+
+static inline bool signal_field_applies(const SignalField *row, SignalKind kind) {
+    return row->kinds >> kind & 1;
+}
+
+// From the first sample to the signal's stated time.
+double signal_seconds(const Header *header, const Signal *signal);
+
+// The seconds of samples, centred on its time, that a detection rests on.
+double signal_time_watched(const Header *header, const Signal *signal);
+
+// An autocorrelation is of the whole band.
+static inline bool signal_is_in_margin(const Signal *signal, const Origin *origin) {
+    return signal->kind != AUTOCORR && !origin_answers_for(origin, signal->detection_freq);
+}

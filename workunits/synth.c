@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "dsp/elementary.h"
 #include "dsp/random.h"
+#include "workunits/header_compose.h"
 
 // Complex Gaussian noise has an exponential power and a uniform phase.
 void synth_noise(const Header *header, uint64_t seed, Sample *samples) {
@@ -80,7 +81,7 @@ bool synth_begin(Workunit *workunit, uint32_t sample_count, double angle_range, 
     if (!header_init_default(header, error)) return false;
     header_resize(header, sample_count);
     header->angle_range = angle_range;
-    if (header_point(header, header->track->ra_hours, header->track->dec_degrees, error) &&
+    if (header_point(header, header->pointings->ra_hours, header->pointings->dec_degrees, error) &&
         header_limit_drift(header, drift_limit * 3 / 10, drift_limit, error))
         return true;
     header_free(header);

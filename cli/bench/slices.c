@@ -47,28 +47,28 @@ static bool repeats_first_result(Subject *subject, Screen *screen, Error *error)
     return same;
 }
 
-static bool screen_stripes(Screen *screen, int count, Harvest *harvest, Error *error) {
+static bool screen_stripes(Screen *screen, int count, StripeOutput *output, Error *error) {
     Stripe stripe = {.first_pair = 1, .pair_count = STRIPE_PAIRS, .bars.spike = INFINITY};
     for (int submitted = 0, collected = 0; collected < count; collected++) {
         for (; submitted < count && submitted - collected < screen->depth; submitted++)
             if (!screen->submit(screen, &stripe, error)) return false;
-        harvest->candidates.count = 0;
-        if (!screen->collect(screen, harvest, error)) return false;
+        output->proposals.count = 0;
+        if (!screen->collect(screen, output, error)) return false;
     }
     return true;
 }
 
-static bool time_pairs(const Scene *scene, Screen *screen, double *microseconds, Error *error) {
-    Harvest *harvest = allocate(1, sizeof *harvest, error);
-    if (!harvest) return false;
-    bool timed = screen->load(screen, scene, (Leash){0}, error) &&
-                 screen_stripes(screen, screen->depth, harvest, error);
+static bool time_pairs(const Prepared *prepared, Screen *screen, double *microseconds, Error *error) {
+    StripeOutput *output = allocate(1, sizeof *output, error);
+    if (!output) return false;
+    bool timed = screen->load(screen, prepared, (StopToken){0}, error) &&
+                 screen_stripes(screen, screen->depth, output, error);
     double started = wall_seconds();
-    timed = timed && screen_stripes(screen, TIMED_STRIPES, harvest, error);
+    timed = timed && screen_stripes(screen, TIMED_STRIPES, output, error);
     *microseconds = 1e6 * (wall_seconds() - started) / (TIMED_STRIPES * STRIPE_PAIRS);
     screen->unload(screen);
-    candidates_free(&harvest->candidates);
-    free(harvest);
+    proposals_free(&output->proposals);
+    free(output);
     return timed;
 }
 
@@ -80,7 +80,7 @@ static bool bench_row(CudaOptions options, const Ceilings *ceilings, Subject *su
     bool timed = true;
     for (int i = 0; timed && i < LENGTHS; i++)
         timed = repeats_first_result(&subjects[i], screen, error) &&
-                time_pairs(&subjects[i].trial.scene, screen, &microseconds[i], error);
+                time_pairs(&subjects[i].trial.prepared, screen, &microseconds[i], error);
     screen->destroy(screen);
     char path[64] = "fused";
     if (options.portable)

@@ -12,18 +12,18 @@ bool trial_finish(Trial *trial, bool with_signals, Error *error) {
     for (int kind = 0; kind < INJECTION_KINDS; kind++)
         signals[kind] = injection_default(kind, &trial->workunit.header);
     return synth_finish(&trial->workunit, SEED, signals, with_signals ? INJECTION_KINDS : 0, error) &&
-           scene_create(&trial->workunit, &trial->scene, error);
+           prepare_workunit(&trial->workunit, &trial->prepared, error);
 }
 
 void trial_free(Trial *trial) {
-    scene_free(&trial->scene);
+    prepared_free(&trial->prepared);
     workunit_free(&trial->workunit);
 }
 
 bool trial_search(const Trial *trial, Screen *screen, Result *result, SearchTally *tally, Error *error) {
     SearchState state = {0};
     *tally = (SearchTally){0};
-    SearchOutcome outcome = search_run(&trial->scene, screen, &(SearchOptions){0}, &state, tally, error);
+    SearchOutcome outcome = search_run(&trial->prepared, screen, &(SearchOptions){0}, &state, tally, error);
     *result = state.result;
     if (outcome != SEARCH_DONE) return false;
     return tally->faults == 0 ||

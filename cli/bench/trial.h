@@ -6,7 +6,7 @@
 // It must stay where it was made.
 typedef struct {
     Workunit workunit;
-    Scene scene;
+    Prepared prepared;
 } Trial;
 
 // After synth_begin on the trial's workunit: adds noise, and one signal of each kind if asked,

@@ -56,7 +56,7 @@ static bool bench_on_gpu(const WorkunitBench *bench, const char *name, const Tri
     return time_search(trial, bench->screen, false, &whole, error) &&
            time_search(trial, bench->screen, true, &staged, error) &&
            sheet_add(sheet, "workunits", error, "{ss si sf sf sf}", "workunit", name, "pairs",
-                     (int)trial->scene.plan.pair_count, "seconds", whole.wall, "host_CPU_seconds",
+                     (int)trial->prepared.plan.pair_count, "seconds", whole.wall, "host_CPU_seconds",
                      whole.processor, "judge_seconds", whole.judge);
 }
 
@@ -65,9 +65,9 @@ static bool bench_on_cpu(const WorkunitBench *bench, const char *name, const Tri
     Times times;
     double yardstick;
     return time_search(trial, bench->screen, true, &times, error) &&
-           yardstick_seconds(&trial->scene.plan, &yardstick, error) &&
+           yardstick_seconds(&trial->prepared.plan, &yardstick, error) &&
            sheet_add(sheet, "workunits", error, "{ss si sf sf sf sf}", "workunit", name, "pairs",
-                     (int)trial->scene.plan.pair_count, "seconds", times.wall, "CPU_seconds", times.processor,
+                     (int)trial->prepared.plan.pair_count, "seconds", times.wall, "CPU_seconds", times.processor,
                      "FFTW_alone_seconds", yardstick, "ratio", times.processor / yardstick);
 }
 
@@ -78,7 +78,7 @@ static bool bench_pattern(const WorkunitBench *bench, Pattern pattern, json_t *s
         synth_begin(&trial.workunit, bench->sample_count, pattern.angle_range, bench->drift_limit, error) &&
         trial_finish(&trial, false, error) &&
         (bench->ceilings ? bench_on_gpu : bench_on_cpu)(bench, pattern.name, &trial, sheet, error) &&
-        add_stages(bench, pattern.name, &trial.scene.plan, sheet, error);
+        add_stages(bench, pattern.name, &trial.prepared.plan, sheet, error);
     trial_free(&trial);
     return timed || FAIL_IN(error, "%s", pattern.name);
 }

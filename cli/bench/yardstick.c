@@ -42,8 +42,8 @@ static bool add_length(const LengthPlan *at, double *seconds, Error *error) {
 
 bool yardstick_seconds(const Plan *plan, double *seconds, Error *error) {
     *seconds = 0;
-    for (size_t slot = 0; slot < LENGTH_SLOTS; slot++) {
-        if (plan->lengths[slot].pair_count && !add_length(&plan->lengths[slot], seconds, error)) return false;
+    for (size_t log_length = 0; log_length < LOG_LENGTHS; log_length++) {
+        if (plan->lengths[log_length].pair_count && !add_length(&plan->lengths[log_length], seconds, error)) return false;
     }
     return true;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "workunits/signal_time.h"
+#include "workunits/signal.h"
 
 // Seconds into the workunit, and true frequencies.
 typedef struct {

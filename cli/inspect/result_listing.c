@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cli/inspect/listings.h"
 #include "cli/signal_table.h"
-#include "workunits/signal_fields.h"
+#include "workunits/signal.h"
 
 typedef struct {
     const char *path;

@@ -17,8 +17,8 @@ static void record_observation(Records *records, const Header *header, const Pla
     record_number(records, "center_hz", header->center_hz);
     record_number(records, "base_hz", header->base_hz);
     record_number(records, "ifft_len", header->ifft_len);
-    record_number(records, "ra_hours", header->track->ra_hours);
-    record_number(records, "decl_deg", header->track->dec_degrees);
+    record_number(records, "ra_hours", header->pointings->ra_hours);
+    record_number(records, "decl_deg", header->pointings->dec_degrees);
     record_number(records, "angle_range_deg", header->angle_range);
     record_number(records, "beam_deg", plan->beam);
 }
@@ -47,17 +47,17 @@ typedef enum { LENGTH, PAIRS, GAUSSIAN_PAIRS, TRIPLET_PAIRS, PULSE_PAIRS, DRIFT_
 
 // A row for each FFT length that is searched.
 typedef struct {
-    double columns[COLUMNS][LENGTH_SLOTS];
+    double columns[COLUMNS][LOG_LENGTHS];
     size_t rows;
 } LengthTable;
 
 static LengthTable tabulate_lengths(const Plan *plan) {
-    double fastest[LENGTH_SLOTS] = {0};
+    double fastest[LOG_LENGTHS] = {0};
     for (size_t i = 0; i < plan->pair_count; i++)
         fastest[plan->pairs[i].log_length] = fabs(pair_drift_rate(plan, plan->pairs[i]));
     LengthTable table = {0};
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
-        const LengthPlan *at = &plan->lengths[slot];
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++) {
+        const LengthPlan *at = &plan->lengths[log_length];
         double pairs = (double)at->pair_count;
         if (at->pair_count == 0) continue;
         const double row[COLUMNS] = {at->length,
@@ -65,7 +65,7 @@ static LengthTable tabulate_lengths(const Plan *plan) {
                                      at->gaussians ? pairs : 0,
                                      at->triplets ? pairs : 0,
                                      (double)at->pulse_pair_count,
-                                     fastest[slot]};
+                                     fastest[log_length]};
         for (Column column = 0; column < COLUMNS; column++) table.columns[column][table.rows] = row[column];
         table.rows++;
     }
@@ -82,7 +82,7 @@ static void record_lengths(Records *records, const LengthTable *table) {
 static void print_lengths(FILE *stream, const LengthTable *table) {
     fprintf(stream, "\n%10s %10s %15s %14s %12s %21s\n", "FFT length", "pairs", "with Gaussians",
             "with triplets", "with pulses", "fastest drift (Hz/s)");
-    const double(*columns)[LENGTH_SLOTS] = table->columns;
+    const double(*columns)[LOG_LENGTHS] = table->columns;
     for (size_t row = 0; row < table->rows; row++)
         fprintf(stream, "%10.0f %10.0f %15.0f %14.0f %12.0f %21.4f\n", columns[LENGTH][row],
                 columns[PAIRS][row], columns[GAUSSIAN_PAIRS][row], columns[TRIPLET_PAIRS][row],

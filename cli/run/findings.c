@@ -45,7 +45,7 @@ void print_profile(FILE *stream, const Task *task, const Screen *screen) {
     print_stage(stream, 0, "write", seconds->write);
     print_stage(stream, 0, "total", total_seconds(seconds));
     fprintf(stream, "%zu pairs in %zu stripes on %s; %zu candidates, %zu examined\n",
-            task->scene.plan.pair_count, tally->stripes, screen->name, tally->candidates, tally->examined);
+            task->prepared.plan.pair_count, tally->stripes, screen->name, tally->proposals, tally->examined);
 }
 
 void print_warnings(const Task *task, const Screen *screen) {

@@ -56,7 +56,7 @@ static bool check_writable(const char *path, Error *error) {
 
 static bool take_up_checkpoint(Task *task, Error *error) {
     const char *path = task->options->checkpoint;
-    task->key = checkpoint_key(&task->workunit, &task->scene.plan, (uint32_t)task->options->max_signals);
+    task->key = checkpoint_key(&task->workunit, &task->prepared.plan, (uint32_t)task->options->max_signals);
     switch (checkpoint_load(path, task->key, &task->state, error)) {
     case CHECKPOINT_LOADED:
         fprintf(stderr, "Resuming from the checkpoint at %.1f%%\n", 100 * task->state.progress);
@@ -74,7 +74,7 @@ static bool take_up_checkpoint(Task *task, Error *error) {
 }
 
 static bool make_ready(Task *task, Error *error) {
-    if (!scene_create(&task->workunit, &task->scene, error))
+    if (!prepare_workunit(&task->workunit, &task->prepared, error))
         return FAIL_IN(error, "%s", input_file_name(task->job->input));
     if (task->options->checkpoint && !take_up_checkpoint(task, error)) return false;
     return check_writable(task->job->output, error);
@@ -93,7 +93,7 @@ Readiness task_prepare(Task *task, Error *error) {
 
 void task_destroy(Task *task) {
     result_free(&task->state.result);
-    scene_free(&task->scene);
+    prepared_free(&task->prepared);
     workunit_free(&task->workunit);
     free(task);
 }

@@ -38,7 +38,7 @@ static SearchOutcome search(Task *task, Screen *screen, Progress *progress, Erro
     Watch watch = {.task = task, .progress = progress, .shown = task->state.progress, .saved_at = started};
     SearchOptions options = {
         .max_signals = (uint32_t)task->options->max_signals,
-        .leash.proceed = task->options->checkpoint ? until_interrupted : NULL,
+        .stop_token.proceed = task->options->checkpoint ? until_interrupted : NULL,
         .after_stripe = after_stripe,
         .context = &watch,
     };
@@ -46,7 +46,7 @@ static SearchOutcome search(Task *task, Screen *screen, Progress *progress, Erro
     screen->seconds = (ByStage){0};
 
     progress_resume(progress, watch.shown);
-    SearchOutcome outcome = search_run(&task->scene, screen, &options, &task->state, &task->tally, error);
+    SearchOutcome outcome = search_run(&task->prepared, screen, &options, &task->state, &task->tally, error);
     progress_end_workunit(progress, 1 - watch.shown);
 
     task->seconds.screen = screen->seconds;

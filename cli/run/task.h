@@ -16,7 +16,7 @@ typedef struct {
     const Job *job;
     const RunOptions *options;
     Workunit workunit;
-    Scene scene;
+    Prepared prepared;
     CheckpointKey key;
     SearchState state;
     SearchTally tally;

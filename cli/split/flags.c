@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/input_file.h"
+#include "workunits/header_compose.h"
 
 // Drift rates are in Hz/s. The fine limit is that of the two longest FFTs, whose steps are the smallest.
 static const struct {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/command.h"
-#include "workunits/recordings/open.h"
-#include "workunits/recordings/split_options.h"
+#include "recordings/open.h"
+#include "recordings/split_options.h"
 
 enum { PRESET_FULL, PRESET_QUICK };
 

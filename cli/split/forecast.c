@@ -6,7 +6,7 @@
 
 #include "cli/screens.h"
 #include "workunits/limits.h"
-#include "workunits/recordings/describe.h"
+#include "recordings/describe.h"
 
 // A pipe has no length to go by, so its figures are for this much.
 static const double PIPE_SECONDS = 600;

@@ -22,19 +22,19 @@ typedef struct {
 
 struct BinSearch {
     float profiles[(MAX_PROFILE_LENGTH + 1) * MOST_LANES]; // first, so that it is aligned
-    GaussianBounds bounds[LENGTH_SLOTS];
+    GaussianBounds bounds[LOG_LENGTHS];
     float *series;
     HotPoint *hot_points;
     PulseSearch *pulses;
 };
 
-BinSearch *bin_search_create(const Scene *scene, Error *error) {
+BinSearch *bin_search_create(const Prepared *prepared, Error *error) {
     BinSearch *search = allocate_aligned(1, sizeof *search, error);
     if (!search) return NULL;
-    size_t longest_segment = scene->header->sample_count / MIN_FFT_LENGTH;
+    size_t longest_segment = prepared->header->sample_count / MIN_FFT_LENGTH;
     search->series = allocate(longest_segment, sizeof(float), error);
     search->hot_points = allocate(longest_segment, sizeof(HotPoint), error);
-    search->pulses = pulse_search_create(&scene->plan, error);
+    search->pulses = pulse_search_create(&prepared->plan, error);
     if (search->series && search->hot_points && search->pulses) return search;
     bin_search_destroy(search);
     return NULL;
@@ -54,7 +54,7 @@ static const GaussianBounds *gaussian_bounds(BinSearch *search, const Job *job, 
     if (scan->points && bounds->bars.gaussian == job->bars.gaussian &&
         bounds->bars.gate_open == job->bars.gate_open)
         return bounds;
-    const GaussianShape *shape = &job->setup->scene->plan.gaussian;
+    const GaussianShape *shape = &job->setup->prepared->plan.gaussian;
     bounds->bars = job->bars;
     scan->points = shape->points;
     scan->run = at->spectra / shape->points;
@@ -78,9 +78,9 @@ static bool search_gaussians(BinSearch *search, Job *job, const Powers *powers, 
             float total = sums[(size_t)sift->points * kernels->lanes];
             SiftedBin bin = {sums, (int)kernels->lanes, bounds->scan.run, total,
                              total / (float)powers->at->spectra};
-            Candidate candidate = {.place = job_place(job, GAUSSIAN, slot, 0)};
-            bool wanted = sift_gaussian(sift, bounds->floors, job->bars, powers->precision, bin, &candidate);
-            if ((wanted && !job_send(job, candidate)) || !job_proceed(job)) return false;
+            Proposal proposal = {.place = job_place(job, GAUSSIAN, slot, 0)};
+            bool wanted = sift_gaussian(sift, bounds->floors, job->bars, powers->precision, bin, &proposal);
+            if ((wanted && !job_send(job, proposal)) || !job_proceed(job)) return false;
         }
     }
     job_lap(job, STAGE_GAUSSIANS);
@@ -92,7 +92,7 @@ static bool sift_triplets(BinSearch *search, Job *job, const Powers *powers, uin
     float mean = read_segment(powers, slot, segment, search->series);
     if (surely_silent(mean)) return true;
     float slack = bin_slack(powers->precision, mean), highest = 0;
-    float threshold = (float)job->setup->scene->header->settings.triplet_thresh * mean;
+    float threshold = (float)job->setup->prepared->header->settings.triplet_thresh * mean;
     uint32_t count = 0;
     for (uint32_t i = 0; i < powers->at->segment_length; i++) {
         float power = search->series[i];
@@ -101,12 +101,12 @@ static bool sift_triplets(BinSearch *search, Job *job, const Powers *powers, uin
         highest = fmaxf(highest, power);
     }
     return !may_hold_triplet(search->hot_points, count) ||
-           job_send(job, triplet_candidate(job_place(job, TRIPLET, slot, segment), highest / mean, slack));
+           job_send(job, triplet_proposal(job_place(job, TRIPLET, slot, segment), highest / mean, slack));
 }
 
 static bool search_triplets(BinSearch *search, Job *job, const Powers *powers, Band band) {
     const Kernels *kernels = job->setup->kernels;
-    const float threshold = (float)job->setup->scene->header->settings.triplet_thresh;
+    const float threshold = (float)job->setup->prepared->header->settings.triplet_thresh;
     for (uint32_t first = band.first; first < band.end; first += kernels->lanes) {
         for (uint32_t segment = 0; segment < powers->at->segment_count; segment++) {
             if (!job_proceed_to_segment(job, segment)) return false;
@@ -124,7 +124,7 @@ static bool search_triplets(BinSearch *search, Job *job, const Powers *powers, B
 bool search_bins(BinSearch *search, Job *job, const Powers *powers) {
     const LengthPlan *at = powers->at;
     const bool triplets = at->triplets && job->part == 0;
-    const bool pulses = job->setup->scene->plan.pairs[job->pair].pulses;
+    const bool pulses = job->setup->prepared->plan.pairs[job->pair].pulses;
     if (!at->gaussians && !triplets && !pulses) return true;
     if (pulses) pulse_search_begin(search->pulses, job, at);
 

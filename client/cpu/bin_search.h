@@ -5,7 +5,7 @@
 
 typedef struct BinSearch BinSearch;
 
-BinSearch *bin_search_create(const Scene *scene, Error *error);
+BinSearch *bin_search_create(const Prepared *prepared, Error *error);
 void bin_search_destroy(BinSearch *search);
 
 bool search_bins(BinSearch *search, Job *job, const Powers *powers);

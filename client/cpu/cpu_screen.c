@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "client/cpu/crew.h"
+#include "client/cpu/thread_pool.h"
 #include "client/cpu/levels.h"
 
 typedef struct {
@@ -14,29 +14,29 @@ typedef struct {
     const Kernels *kernels;
     int threads;
     Setup *setup;
-    Crew *crew;
+    ThreadPool *pool;
 } CpuScreen;
 
-static bool cpu_load(Screen *screen, const Scene *scene, Leash leash, Error *error) {
+static bool cpu_load(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error) {
     CpuScreen *cpu = (CpuScreen *)screen;
-    cpu->setup = setup_create(scene, cpu->kernels, error);
-    cpu->crew = cpu->setup ? crew_start(cpu->setup, cpu->threads, leash, screen->profiling, error) : NULL;
-    return cpu->crew;
+    cpu->setup = setup_create(prepared, cpu->kernels, error);
+    cpu->pool = cpu->setup ? pool_start(cpu->setup, cpu->threads, stop_token, screen->profiling, error) : NULL;
+    return cpu->pool;
 }
 
 static bool cpu_submit(Screen *screen, const Stripe *stripe, Error *error) {
-    return crew_submit(((CpuScreen *)screen)->crew, stripe, error);
+    return pool_submit(((CpuScreen *)screen)->pool, stripe, error);
 }
 
-static bool cpu_collect(Screen *screen, Harvest *harvest, Error *error) {
-    return crew_collect(((CpuScreen *)screen)->crew, harvest, &screen->seconds, error);
+static bool cpu_collect(Screen *screen, StripeOutput *output, Error *error) {
+    return pool_collect(((CpuScreen *)screen)->pool, output, &screen->seconds, error);
 }
 
 static void cpu_unload(Screen *screen) {
     CpuScreen *cpu = (CpuScreen *)screen;
-    crew_stop(cpu->crew);
+    pool_stop(cpu->pool);
     setup_destroy(cpu->setup);
-    cpu->crew = NULL;
+    cpu->pool = NULL;
     cpu->setup = NULL;
 }
 

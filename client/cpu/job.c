@@ -3,7 +3,7 @@
 #include "base/clock.h"
 
 bool job_proceed(Job *job) {
-    job->stopped = atomic_load(job->unwanted) || !leash_proceed(job->leash);
+    job->stopped = atomic_load(job->unwanted) || !may_proceed(job->stop_token);
     return !job->stopped;
 }
 
@@ -14,15 +14,15 @@ void job_lap(Job *job, Stage stage) {
     job->lap_started = now;
 }
 
-bool job_send(Job *job, Candidate candidate) {
-    job->failed = !candidates_append(job->found, &candidate, 1, &job->error);
+bool job_send(Job *job, Proposal proposal) {
+    job->failed = !proposals_append(job->found, &proposal, 1, &job->error);
     return !job->failed;
 }
 
-bool job_offer(Job *job, Candidate candidate, float mean, float *bar) {
-    if (!candidate.may_report && candidate.ceiling < *bar) return true;
-    if (surely_audible(mean)) *bar = fmaxf(*bar, candidate.value - candidate.slack);
-    return job_send(job, candidate);
+bool job_offer(Job *job, Proposal proposal, float mean, float *bar) {
+    if (!proposal.may_report && proposal.ceiling < *bar) return true;
+    if (surely_audible(mean)) *bar = fmaxf(*bar, proposal.value - proposal.slack);
+    return job_send(job, proposal);
 }
 
 float read_segment(const Powers *powers, uint32_t slot, uint32_t segment, float *series) {
@@ -42,6 +42,6 @@ bool next_slot(const Powers *powers, uint32_t first, uint32_t *lanes, uint32_t *
 }
 
 Place job_place(const Job *job, SignalKind kind, uint32_t slot, uint32_t segment) {
-    uint32_t length = 1U << job->setup->scene->plan.pairs[job->pair].log_length;
+    uint32_t length = 1U << job->setup->prepared->plan.pairs[job->pair].log_length;
     return (Place){kind, job->pair, bin_in_slot(slot, length, job->setup->kernels->lanes), segment, 0};
 }

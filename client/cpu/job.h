@@ -8,7 +8,7 @@
 
 typedef struct {
     const Setup *setup;
-    Leash leash;
+    StopToken stop_token;
     const atomic_bool *unwanted;
     bool profiling;
 
@@ -17,7 +17,7 @@ typedef struct {
     Probe probe;
     Bars bars; // they rise as it goes
 
-    Candidates *found;
+    Proposals *found;
     float mean_power, probed_power;
     ByStage seconds;
     double lap_started;
@@ -49,11 +49,11 @@ static inline bool job_owns(const Job *job, uint32_t turn) {
 // Books the time since the last call to `stage`.
 void job_lap(Job *job, Stage stage);
 
-bool job_send(Job *job, Candidate candidate);
+bool job_send(Job *job, Proposal proposal);
 
 // Sends a spike, autocorrelation or pulse if it may be reported or beat the bar, which it may then raise.
 // `mean` is the power that its value is measured against.
-bool job_offer(Job *job, Candidate candidate, float mean, float *bar);
+bool job_offer(Job *job, Proposal proposal, float mean, float *bar);
 
 static inline Columns columns_from(const Powers *powers, uint32_t slot, uint32_t spectrum) {
     return (Columns){powers->rows + spectrum * powers->stride + slot, powers->stride, powers->precision};

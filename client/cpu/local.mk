@@ -4,7 +4,7 @@ libcpu_a_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
 libcpu_a_SOURCES =
 libcpu_a_SOURCES += client/cpu/bin_search.c client/cpu/bin_search.h
 libcpu_a_SOURCES += client/cpu/cpu_screen.c client/cpu/cpu_screen.h
-libcpu_a_SOURCES += client/cpu/crew.c client/cpu/crew.h
+libcpu_a_SOURCES += client/cpu/thread_pool.c client/cpu/thread_pool.h
 libcpu_a_SOURCES += client/cpu/job.c client/cpu/job.h
 libcpu_a_SOURCES += client/cpu/kernels.h
 libcpu_a_SOURCES += client/cpu/kernels/autocorrelation.h

@@ -36,7 +36,7 @@ PulseSearch *pulse_search_create(const Plan *plan, Error *error) {
     PulseSearch *search = allocate(1, sizeof *search, error);
     if (!search) return NULL;
     size_t longest = 0, points = (size_t)(LONGEST_ACROSS_BINS + MOST_TERMS) * MOST_BINS;
-    for (size_t slot = 0; slot < LENGTH_SLOTS; slot++) {
+    for (size_t slot = 0; slot < LOG_LENGTHS; slot++) {
         const LengthPlan *at = &plan->lengths[slot];
         if (at->pulse_pair_count && at->segment_length > longest) longest = at->segment_length;
     }
@@ -143,9 +143,9 @@ static bool score_group(PulseSearch *search, Job *job, Series series, FoldGroup 
             score = score_fold(search, job, series, fold, score);
     }
     series.place.folds = group_code(group);
-    Candidate candidate =
-        ranked_candidate(series.place, (score.least + score.most) / 2, (score.most - score.least) / 2, 1);
-    return job_offer(job, candidate, series.mean, &job->bars.pulse);
+    Proposal proposal =
+        ranked_proposal(series.place, (score.least + score.most) / 2, (score.most - score.least) / 2, 1);
+    return job_offer(job, proposal, series.mean, &job->bars.pulse);
 }
 
 // The points in hand: of the bin in `slot`, whose series has been read, or of a vector of bins from there.

@@ -5,25 +5,25 @@
 #include "base/memory.h"
 
 static bool prepare_searches(Setup *setup, Error *error) {
-    const Scene *scene = setup->scene;
+    const Prepared *prepared = setup->prepared;
     bool gaussians = false;
-    for (size_t slot = 0; slot < LENGTH_SLOTS; slot++) {
-        const LengthPlan *at = &scene->plan.lengths[slot];
-        if (at->pulse_pair_count) fold_scales_init(&setup->fold_scales[slot], &scene->header->settings, at);
+    for (size_t slot = 0; slot < LOG_LENGTHS; slot++) {
+        const LengthPlan *at = &prepared->plan.lengths[slot];
+        if (at->pulse_pair_count) fold_scales_init(&setup->fold_scales[slot], &prepared->header->settings, at);
         gaussians |= at->pair_count && at->gaussians;
     }
     if (!gaussians) return true;
-    gaussian_sift_init(&setup->gaussian_sift, scene);
+    gaussian_sift_init(&setup->gaussian_sift, prepared);
     setup->gaussian_floors = gaussian_floors_create(&setup->gaussian_sift, error);
     return setup->gaussian_floors;
 }
 
-Setup *setup_create(const Scene *scene, const Kernels *kernels, Error *error) {
+Setup *setup_create(const Prepared *prepared, const Kernels *kernels, Error *error) {
     Setup *setup = allocate(1, sizeof *setup, error);
     if (!setup) return NULL;
-    setup->scene = scene;
+    setup->prepared = prepared;
     setup->kernels = kernels;
-    if (tables_create(scene, kernels->lanes, &setup->tables, error) && prepare_searches(setup, error))
+    if (tables_create(prepared, kernels->lanes, &setup->tables, error) && prepare_searches(setup, error))
         return setup;
     setup_destroy(setup);
     return NULL;

@@ -1,4 +1,4 @@
-// What the CPU screen works out once for a scene. Its threads only read it.
+// What the CPU screen works out once for a workunit. Its threads only read it.
 #pragma once
 
 #include "client/cpu/kernels.h"
@@ -6,13 +6,13 @@
 #include "client/sift/gaussian_floors.h"
 
 typedef struct {
-    const Scene *scene;
+    const Prepared *prepared;
     const Kernels *kernels;
     Tables tables;
     GaussianSift gaussian_sift;
     GaussianFloors *gaussian_floors;      // NULL without a Gaussian search
-    FoldScales fold_scales[LENGTH_SLOTS]; // where there are pulses
+    FoldScales fold_scales[LOG_LENGTHS]; // where there are pulses
 } Setup;
 
-Setup *setup_create(const Scene *scene, const Kernels *kernels, Error *error);
+Setup *setup_create(const Prepared *prepared, const Kernels *kernels, Error *error);
 void setup_destroy(Setup *setup);

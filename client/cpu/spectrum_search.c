@@ -17,17 +17,17 @@ struct SpectrumSearch {
     Spectra *exact; // for an autocorrelation that is too short for the kernels
 };
 
-SpectrumSearch *spectrum_search_create(const Scene *scene, Error *error) {
+SpectrumSearch *spectrum_search_create(const Prepared *prepared, Error *error) {
     SpectrumSearch *search = allocate(1, sizeof *search, error);
     if (!search) return NULL;
-    size_t samples = scene->header->sample_count;
-    size_t work = scene->plan.longest_length + (size_t)MOST_LANES * SHORTEST_LONG_TRANSFORM;
+    size_t samples = prepared->header->sample_count;
+    size_t work = prepared->plan.longest_length + (size_t)MOST_LANES * SHORTEST_LONG_TRANSFORM;
     size_t rows = samples + (samples / SHORTEST_LONG_TRANSFORM + 2) * ROW_PADDING;
-    uint32_t autocorrelation = scene->header->settings.autocorr_fftlen;
+    uint32_t autocorrelation = prepared->header->settings.autocorr_fftlen;
     bool too_short = autocorrelation && autocorrelation < SHORTEST_AUTOCORRELATION;
     search->work =
         allocate_pages((work + CHIRP_TABLE_SAMPLES) * sizeof(Sample) + rows * sizeof(float), error);
-    search->exact = too_short ? spectra_create(scene, SHORTEST_AUTOCORRELATION, error) : NULL;
+    search->exact = too_short ? spectra_create(prepared, SHORTEST_AUTOCORRELATION, error) : NULL;
     if (!search->work || (too_short && !search->exact)) {
         spectrum_search_destroy(search);
         return NULL;
@@ -61,8 +61,8 @@ static Powers lay_out_powers(const SpectrumSearch *search, const LengthPlan *at,
 }
 
 static Summary exact_autocorrelation(Spectra *spectra, const Job *job, uint32_t length, uint32_t spectrum) {
-    const Scene *scene = job->setup->scene;
-    double rate = pair_drift_rate(&scene->plan, scene->plan.pairs[job->pair]);
+    const Prepared *prepared = job->setup->prepared;
+    double rate = pair_drift_rate(&prepared->plan, prepared->plan.pairs[job->pair]);
     const double *values = spectra_autocorrelation(spectra, rate, length, spectrum);
     double sum = values[0], top = 0;
     for (uint32_t delay = 1; delay < length / 2; delay++)
@@ -70,17 +70,17 @@ static Summary exact_autocorrelation(Spectra *spectra, const Job *job, uint32_t 
     return (Summary){1, (float)(top / sum)};
 }
 
-static Candidate peak_candidate(Place place, const Powers *powers, Summary summary, double threshold) {
+static Proposal peak_proposal(Place place, const Powers *powers, Summary summary, double threshold) {
     float value = summary.top / summary.sum * (float)powers->at->length, leakage = powers->precision.leakage;
     float slack = powers->precision.relative * value + leakage * (sqrtf(value) + leakage);
-    return ranked_candidate(place, value, slack, (float)threshold);
+    return ranked_proposal(place, value, slack, (float)threshold);
 }
 
 static bool search_spectrum(SpectrumSearch *search, Job *job, const Transform *transform,
                             const Powers *powers, uint32_t spectrum, Summary summary) {
     const LengthPlan *at = powers->at;
     const Kernels *kernels = job->setup->kernels;
-    const Settings *settings = &job->setup->scene->header->settings;
+    const Settings *settings = &job->setup->prepared->header->settings;
     const float *row = powers->rows + spectrum * powers->stride;
     if (job->probe.pair == job->pair && job->probe.spectrum == spectrum) {
         job->probed_power = row[slot_of_bin(job->probe.bin, at->length, kernels->lanes)];
@@ -89,7 +89,7 @@ static bool search_spectrum(SpectrumSearch *search, Job *job, const Transform *t
     if (job->part > 0 || surely_silent(mean)) return true;
 
     Place place = {SPIKE, job->pair, spectrum, 0, 0};
-    Candidate spike = peak_candidate(place, powers, summary, settings->spike_thresh);
+    Proposal spike = peak_proposal(place, powers, summary, settings->spike_thresh);
     if (at->spikes && !job_offer(job, spike, mean, &job->bars.spike)) return false;
     if (!at->autocorrelations) return true;
 
@@ -98,19 +98,19 @@ static bool search_spectrum(SpectrumSearch *search, Job *job, const Transform *t
     summary = search->exact ? exact_autocorrelation(search->exact, job, at->length, spectrum)
                             : kernels->autocorrelate(transform, row);
     job_lap(job, STAGE_AUTOCORRELATIONS);
-    return job_offer(job, peak_candidate(place, powers, summary, settings->autocorr_thresh), mean,
+    return job_offer(job, peak_proposal(place, powers, summary, settings->autocorr_thresh), mean,
                      &job->bars.autocorrelation);
 }
 
 bool search_spectra(SpectrumSearch *search, Job *job, Powers *powers) {
-    const Scene *scene = job->setup->scene;
+    const Prepared *prepared = job->setup->prepared;
     const Kernels *kernels = job->setup->kernels;
-    const Pair pair = scene->plan.pairs[job->pair];
-    const LengthPlan *at = &scene->plan.lengths[pair.log_length];
+    const Pair pair = prepared->plan.pairs[job->pair];
+    const LengthPlan *at = &prepared->plan.lengths[pair.log_length];
     const Transform transform = {
         .tables = &job->setup->tables,
         .length = at->length,
-        .chirp = scene_chirp(scene, pair_drift_rate(&scene->plan, pair)),
+        .chirp = prepared_chirp(prepared, pair_drift_rate(&prepared->plan, pair)),
         .scale = 1 / sqrtf((float)at->length),
         .chirp_table = search->chirp_table,
         .work = search->work,
@@ -133,7 +133,7 @@ bool search_spectra(SpectrumSearch *search, Job *job, Powers *powers) {
             if (!search_spectrum(search, job, &transform, powers, first + i, summaries[i])) return false;
         }
     }
-    job->mean_power = (float)(total / scene->header->sample_count);
+    job->mean_power = (float)(total / prepared->header->sample_count);
     job_lap(job, STAGE_SPECTRA);
     return true;
 }

@@ -5,7 +5,7 @@
 
 typedef struct SpectrumSearch SpectrumSearch;
 
-SpectrumSearch *spectrum_search_create(const Scene *scene, Error *error);
+SpectrumSearch *spectrum_search_create(const Prepared *prepared, Error *error);
 void spectrum_search_destroy(SpectrumSearch *search);
 
 // The powers last until the next call. All are kept if any search will go through the bins.

@@ -43,14 +43,14 @@ static void put_split(float *array, size_t lanes, size_t index, Sample value) {
     at[lanes] = value.im;
 }
 
-static bool split_samples(const Scene *scene, size_t lanes, Tables *tables, Error *error) {
-    size_t count = scene->header->sample_count;
-    float scale = (float)(1 / sqrt(scene->sample_power));
+static bool split_samples(const Prepared *prepared, size_t lanes, Tables *tables, Error *error) {
+    size_t count = prepared->header->sample_count;
+    float scale = (float)(1 / sqrt(prepared->sample_power));
     tables->samples = allocate_pages(count * sizeof(Sample), error);
     if (!tables->samples) return false;
     for (size_t n = 0; n < count; n++) {
         put_split(tables->samples, lanes, n,
-                  (Sample){scene->samples[n].re * scale, scene->samples[n].im * scale});
+                  (Sample){prepared->samples[n].re * scale, prepared->samples[n].im * scale});
     }
     return true;
 }
@@ -82,12 +82,12 @@ static bool make_autocorrelation_roots(size_t length, size_t lanes, Tables *tabl
     return true;
 }
 
-bool tables_create(const Scene *scene, size_t lanes, Tables *tables, Error *error) {
+bool tables_create(const Prepared *prepared, size_t lanes, Tables *tables, Error *error) {
     *tables = (Tables){0};
-    bool made = split_samples(scene, lanes, tables, error) &&
-                make_spectrum_roots(scene->plan.longest_length, lanes, tables, error);
-    for (size_t slot = 0; made && slot < LENGTH_SLOTS; slot++) {
-        const LengthPlan *at = &scene->plan.lengths[slot];
+    bool made = split_samples(prepared, lanes, tables, error) &&
+                make_spectrum_roots(prepared->plan.longest_length, lanes, tables, error);
+    for (size_t slot = 0; made && slot < LOG_LENGTHS; slot++) {
+        const LengthPlan *at = &prepared->plan.lengths[slot];
         if (at->pair_count && at->autocorrelations && at->length >= SHORTEST_AUTOCORRELATION) {
             made = make_autocorrelation_roots(at->length, lanes, tables, error);
         }

@@ -2,7 +2,7 @@
 // width of vector. A "split" array holds `lanes` real parts, then their imaginary parts, and so on.
 #pragma once
 
-#include "client/scene.h"
+#include "client/prepared.h"
 
 enum {
     SHORTEST_LONG_TRANSFORM = 256,   // the last pass needs lanes^2 points
@@ -17,7 +17,7 @@ typedef struct {
     Sample *delay_roots; // e^(i pi d / 2L) for the first delay d of each vector
 } Tables;
 
-bool tables_create(const Scene *scene, size_t lanes, Tables *tables, Error *error);
+bool tables_create(const Prepared *prepared, size_t lanes, Tables *tables, Error *error);
 void tables_free(Tables *tables);
 
 // Into how many pieces one pass cuts `size`: eight, except where that would leave a pass of two.

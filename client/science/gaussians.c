@@ -6,7 +6,7 @@
 #include "client/science/searches.h"
 
 static bool make_profile(const Site *site, const double *power, GaussianProfile *profile) {
-    const GaussianShape *shape = &site->scene->plan.gaussian;
+    const GaussianShape *shape = &site->prepared->plan.gaussian;
     *profile = (GaussianProfile){
         .shape = shape,
         .points = (int)shape->points,
@@ -47,7 +47,7 @@ static bool brightest_stretch_passes(const GaussianProfile *profile, double gate
 
 static bool show_fit(const Site *site, const GaussianProfile *profile, const GaussianFit *fit) {
     const GaussianShape *shape = profile->shape;
-    double seconds = (fit->centre + 0.5) / profile->points * to_single(site->scene->plan.duration);
+    double seconds = (fit->centre + 0.5) / profile->points * to_single(site->prepared->plan.duration);
     Sighting sighting = {
         .signal = site_signal(site, site->place.row, seconds),
         .reportable = fit->peak >= fit->base * site->settings->gauss_peak_power_thresh &&

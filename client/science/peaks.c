@@ -34,7 +34,7 @@ static double find_peaks(const Site *site, const Series *series) {
         sighting.reportable = sighting.rank > series->threshold;
         sighting.signal.peak_power = to_single(sighting.rank);
         sighting.signal.mean_power = 1;
-        if (site->place.kind == AUTOCORR) sighting.signal.delay = peak / site->scene->header->sample_rate;
+        if (site->place.kind == AUTOCORR) sighting.signal.delay = peak / site->prepared->header->sample_rate;
         if (!site_show(site, &sighting) || !sighting.reportable || taken == series->most) break;
     }
     return highest;

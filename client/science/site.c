@@ -5,11 +5,11 @@
 #include "base/text.h"
 
 bool site_is_silent(const Site *site, double mean) {
-    return !(mean > SILENCE * site->at->length * site->scene->sample_power);
+    return !(mean > SILENCE * site->at->length * site->prepared->sample_power);
 }
 
 double site_seconds(const Site *site, double spectra) {
-    return spectra * site->at->length / site->scene->header->sample_rate;
+    return spectra * site->at->length / site->prepared->header->sample_rate;
 }
 
 static double bin_frequency(const Header *header, uint32_t length, uint32_t bin) {
@@ -19,10 +19,10 @@ static double bin_frequency(const Header *header, uint32_t length, uint32_t bin)
 }
 
 static Pointing pointing_at(const Header *header, double julian_date) {
-    if (header->track_length < 2) return header->track_length ? header->track[0] : (Pointing){0};
+    if (header->pointing_count < 2) return header->pointing_count ? header->pointings[0] : (Pointing){0};
     size_t next = 1;
-    while (next + 1 < header->track_length && header->track[next].julian_date < julian_date) next++;
-    Pointing from = header->track[next - 1], to = header->track[next];
+    while (next + 1 < header->pointing_count && header->pointings[next].julian_date < julian_date) next++;
+    Pointing from = header->pointings[next - 1], to = header->pointings[next];
 
     double days = to.julian_date - from.julian_date,
            share = days > 0 ? (julian_date - from.julian_date) / days : 0;
@@ -34,7 +34,7 @@ static Pointing pointing_at(const Header *header, double julian_date) {
 }
 
 Signal site_signal(const Site *site, uint32_t bin, double seconds) {
-    const Header *header = site->scene->header;
+    const Header *header = site->prepared->header;
     double time = header->start_julian_date + seconds / SECONDS_PER_DAY;
     double frequency =
         site->place.kind == AUTOCORR ? header->center_hz : bin_frequency(header, site->at->length, bin);

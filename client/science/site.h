@@ -4,7 +4,7 @@
 #include "client/examine.h"
 
 typedef struct {
-    const Scene *scene;
+    const Prepared *prepared;
     const Settings *settings;
     const LengthPlan *at;
     Place place;

@@ -7,9 +7,9 @@ static float rounded_up(double score) {
     return (float)(score + 5e-4 + 1e-6 * fabs(score));
 }
 
-void gaussian_sift_init(GaussianSift *sift, const Scene *scene) {
-    const GaussianShape *shape = &scene->plan.gaussian;
-    const Settings *settings = &scene->header->settings;
+void gaussian_sift_init(GaussianSift *sift, const Prepared *prepared) {
+    const GaussianShape *shape = &prepared->plan.gaussian;
+    const Settings *settings = &prepared->header->settings;
     *sift = (GaussianSift){
         .points = (int)shape->points,
         .half_width = (int)shape->half_width,

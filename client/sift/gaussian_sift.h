@@ -18,7 +18,7 @@ typedef struct {
 } GaussianSift;
 
 // The plan must have a Gaussian search.
-void gaussian_sift_init(GaussianSift *sift, const Scene *scene);
+void gaussian_sift_init(GaussianSift *sift, const Prepared *prepared);
 
 // One bin's power in `points` runs of `run` spectra.
 typedef struct {
@@ -67,9 +67,9 @@ DEVICE_INLINE float sift_base(const GaussianSift *sift, SiftedBin bin, int centr
     return base;
 }
 
-// Raises the candidate's ceiling, and its may_report, to cover one centre.
+// Raises the proposal's ceiling, and its may_report, to cover one centre.
 DEVICE_INLINE void sift_centre(const GaussianSift *sift, SiftedBin bin, int centre, Precision precision,
-                               Candidate *candidate) {
+                               Proposal *proposal) {
     float rise, base = sift_base(sift, bin, centre, &rise);
     float base_power = bin.mean_power * base * (float)sift->points / bin.total;
     if (surely_silent(base_power)) return;
@@ -93,19 +93,19 @@ DEVICE_INLINE void sift_centre(const GaussianSift *sift, SiftedBin bin, int cent
           most_null = sqrtf(null * scale) * (1 + doubt) + shift;
     least_fit *= least_fit, most_null *= most_null;
     if (least_fit > sift->chi_square_thresh) return;
-    candidate->ceiling = fmaxf(candidate->ceiling, score_ceiling(sift, least_fit, most_null));
-    if (most_rise >= sift->peak_thresh && most_null >= sift->null_thresh) candidate->may_report = true;
+    proposal->ceiling = fmaxf(proposal->ceiling, score_ceiling(sift, least_fit, most_null));
+    if (most_rise >= sift->peak_thresh && most_null >= sift->null_thresh) proposal->may_report = true;
 }
 
-// Fills in all of the candidate but its place, as for a bin with no fit. False if no fit is even tried.
+// Fills in all of the proposal but its place, as for a bin with no fit. False if no fit is even tried.
 DEVICE_INLINE bool sift_begin(const GaussianSift *sift, Precision precision, SiftedBin bin, float highest_sum,
-                              Candidate *candidate) {
+                              Proposal *proposal) {
     if (surely_silent(bin.mean_power)) return false;
-    candidate->value = highest_sum * (float)sift->points / bin.total;
-    candidate->slack = candidate->value * bin_slack(precision, bin.mean_power);
-    candidate->ceiling = -INFINITY;
-    candidate->may_report = false;
-    return candidate->value + candidate->slack >= sift->power_thresh;
+    proposal->value = highest_sum * (float)sift->points / bin.total;
+    proposal->slack = proposal->value * bin_slack(precision, bin.mean_power);
+    proposal->ceiling = -INFINITY;
+    proposal->may_report = false;
+    return proposal->value + proposal->slack >= sift->power_thresh;
 }
 
 DEVICE_INLINE bool window_reaches_floor(const GaussianSift *sift, const float *floors, Precision precision,
@@ -114,18 +114,18 @@ DEVICE_INLINE bool window_reaches_floor(const GaussianSift *sift, const float *f
            floors[centre] * bin.total;
 }
 
-DEVICE_INLINE bool worth_sending(const Candidate *candidate, Bars bars) {
-    return bars.gate_open || candidate->may_report || candidate->ceiling > bars.gaussian;
+DEVICE_INLINE bool worth_sending(const Proposal *proposal, Bars bars) {
+    return bars.gate_open || proposal->may_report || proposal->ceiling > bars.gaussian;
 }
 
-// Whether to send the bin. Fills in all of the candidate but its place.
+// Whether to send the bin. Fills in all of the proposal but its place.
 DEVICE_INLINE bool sift_gaussian(const GaussianSift *sift, const float *floors, Bars bars,
-                                 Precision precision, SiftedBin bin, Candidate *candidate) {
+                                 Precision precision, SiftedBin bin, Proposal *proposal) {
     float highest = 0;
     for (int i = 0; i < sift->points; i++) highest = fmaxf(highest, bin.sums[(ptrdiff_t)i * bin.stride]);
-    if (!sift_begin(sift, precision, bin, highest, candidate)) return false;
+    if (!sift_begin(sift, precision, bin, highest, proposal)) return false;
     for (int centre = sift->edge; centre < sift->points - sift->edge; centre++)
         if (window_reaches_floor(sift, floors, precision, bin, centre))
-            sift_centre(sift, bin, centre, precision, candidate);
-    return worth_sending(candidate, bars);
+            sift_centre(sift, bin, centre, precision, proposal);
+    return worth_sending(proposal, bars);
 }

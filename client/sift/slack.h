@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "client/candidate.h"
+#include "client/proposal.h"
 #include "client/device_inline.h"
-#include "client/scene.h"
+#include "client/prepared.h"
 
 typedef struct {
     float relative; // of any statistic
@@ -31,7 +31,7 @@ DEVICE_INLINE float bin_slack(Precision precision, float mean) {
 }
 
 // A spike, autocorrelation or pulse: kinds whose value is their rank, and is reported above a threshold.
-DEVICE_INLINE Candidate ranked_candidate(Place place, float value, float slack, float threshold) {
-    Candidate candidate = {place, value, slack, value + slack, value + slack >= threshold};
-    return candidate;
+DEVICE_INLINE Proposal ranked_proposal(Place place, float value, float slack, float threshold) {
+    Proposal proposal = {place, value, slack, value + slack, value + slack >= threshold};
+    return proposal;
 }

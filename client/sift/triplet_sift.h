@@ -1,7 +1,7 @@
 // Whether a segment's hot points may hold a triplet, when some of them are only nearly hot.
 #pragma once
 
-#include "client/candidate.h"
+#include "client/proposal.h"
 #include "client/device_inline.h"
 
 // A point that may be hot: twice its position, plus 1 if it is hot by more than the slack.
@@ -35,7 +35,7 @@ DEVICE_INLINE bool may_hold_triplet(const HotPoint *points, uint32_t count) {
 }
 
 // `highest` is the segment's highest point over its mean, and `slack` is relative.
-DEVICE_INLINE Candidate triplet_candidate(Place place, float highest, float slack) {
-    Candidate candidate = {place, highest, highest * slack, highest * (1 + slack), true};
-    return candidate;
+DEVICE_INLINE Proposal triplet_proposal(Place place, float highest, float slack) {
+    Proposal proposal = {place, highest, highest * slack, highest * (1 + slack), true};
+    return proposal;
 }

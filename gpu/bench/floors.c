@@ -30,7 +30,7 @@ StageFloor cuda_stage_floor(const Plan *plan, Stage stage, const Ceilings *ceili
     enum { ARITHMETIC, MEMORY, CACHE, SHARED, KINDS };
     static const char *const names[KINDS] = {"arithmetic", "memory", "L2 cache", "shared memory"};
     double bound_by[KINDS] = {0}, total = 0;
-    for (int slot = 0; slot < LENGTH_SLOTS; slot++) {
+    for (int slot = 0; slot < LOG_LENGTHS; slot++) {
         const LengthPlan *at = &plan->lengths[slot];
         double operations =
             pair_operations(plan, (Pair){.log_length = (uint8_t)slot, .pulses = true}).of[stage];

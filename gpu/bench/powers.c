@@ -10,7 +10,7 @@
 #include "gpu/pipeline.h"
 
 // Ours reads back once a stripe, and the baseline after every slice.
-enum { TRIALS = 3, MOST_SLICES_A_STRIPE = 256, CANDIDATE_ROOM = 1 << 20 };
+enum { TRIALS = 3, MOST_SLICES_A_STRIPE = 256, PROPOSAL_ROOM = 1 << 20 };
 static const double WORST_ERROR = 1e-3;
 
 typedef struct {
@@ -19,10 +19,10 @@ typedef struct {
     uint32_t length;
     Sample *points;
     float *power, *scans, *ratios; // ratios: each spectrum's peak over its mean, as last found
-    Candidate *candidates;
+    Proposal *proposals;
     Ledger *ledger;
     size_t found;
-    DeviceBuffer on_points, on_power, on_scans, on_job, on_ledger, on_candidates;
+    DeviceBuffer on_points, on_power, on_scans, on_job, on_ledger, on_proposals;
 } Rig;
 
 static bool rig_create(Rig *rig, Error *error) {
@@ -30,9 +30,9 @@ static bool rig_create(Rig *rig, Error *error) {
     rig->power = allocate(rig->count, sizeof(float), error);
     rig->scans = allocate(rig->spectra, 2 * sizeof(float), error);
     rig->ratios = allocate(rig->spectra, sizeof(float), error);
-    rig->candidates = allocate(CANDIDATE_ROOM, sizeof(Candidate), error);
+    rig->proposals = allocate(PROPOSAL_ROOM, sizeof(Proposal), error);
     rig->ledger = allocate(1, sizeof(Ledger), error);
-    if (!rig->points || !rig->power || !rig->scans || !rig->ratios || !rig->candidates || !rig->ledger)
+    if (!rig->points || !rig->power || !rig->scans || !rig->ratios || !rig->proposals || !rig->ledger)
         return false;
     unsigned short seed[3] = {1, 2, 3};
     double size = sqrt(6.0 * rig->length); // for a mean power of `length`, as after an FFT
@@ -45,14 +45,14 @@ static bool rig_create(Rig *rig, Error *error) {
            device_reserve(&rig->on_power, rig->count * sizeof(float), error) &&
            device_reserve(&rig->on_scans, rig->spectra * sizeof(SpectrumSums), error) &&
            device_reserve(&rig->on_ledger, sizeof(Ledger), error) &&
-           device_reserve(&rig->on_candidates, CANDIDATE_ROOM * sizeof(Candidate), error) &&
+           device_reserve(&rig->on_proposals, PROPOSAL_ROOM * sizeof(Proposal), error) &&
            cuda_ok(cudaMemset(rig->on_scans.memory, 0, rig->on_scans.bytes), "clearing memory", error);
 }
 
 static void rig_free(Rig *rig) {
-    void *arrays[] = {rig->points, rig->power, rig->scans, rig->ratios, rig->candidates, rig->ledger};
+    void *arrays[] = {rig->points, rig->power, rig->scans, rig->ratios, rig->proposals, rig->ledger};
     DeviceBuffer *buffers[] = {&rig->on_points, &rig->on_power,  &rig->on_scans,
-                               &rig->on_job,    &rig->on_ledger, &rig->on_candidates};
+                               &rig->on_job,    &rig->on_ledger, &rig->on_proposals};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     for (size_t i = 0; i < COUNT_OF(buffers); i++) device_release(buffers[i]);
 }
@@ -87,9 +87,9 @@ static bool run_ours(Rig *rig, size_t slices, Error *error) {
         .unit = 1,
         .sums = rig->on_scans.memory,
         .spike_thresh = threshold_of(rig),
-        .candidate_room = CANDIDATE_ROOM,
+        .proposal_room = PROPOSAL_ROOM,
         .ledger = rig->on_ledger.memory,
-        .candidates = rig->on_candidates.memory,
+        .proposals = rig->on_proposals.memory,
     };
     *rig->ledger = (Ledger){.probe.pair = 1, .bars.spike = INFINITY};
     if (!device_upload(&rig->on_ledger, rig->ledger, offsetof(Ledger, mean_power), NULL, error)) return false;
@@ -102,12 +102,12 @@ static bool run_ours(Rig *rig, size_t slices, Error *error) {
         !device_download(rig->ledger, rig->on_ledger.memory, offsetof(Ledger, mean_power), NULL, error))
         return false;
     size_t sent =
-        rig->ledger->candidate_count < CANDIDATE_ROOM ? rig->ledger->candidate_count : CANDIDATE_ROOM;
+        rig->ledger->proposal_count < PROPOSAL_ROOM ? rig->ledger->proposal_count : PROPOSAL_ROOM;
     if (sent > 0 &&
-        !device_download(rig->candidates, rig->on_candidates.memory, sent * sizeof(Candidate), NULL, error))
+        !device_download(rig->proposals, rig->on_proposals.memory, sent * sizeof(Proposal), NULL, error))
         return false;
     for (size_t i = 0; i < sent; i++)
-        rig->ratios[rig->candidates[i].place.row % rig->spectra] = rig->candidates[i].value;
+        rig->ratios[rig->proposals[i].place.row % rig->spectra] = rig->proposals[i].value;
     rig->found = sent / slices;
     return true;
 }
@@ -145,7 +145,7 @@ static bool check_and_time(Rig *rig, PowerFigures *figures, Error *error) {
     rig->trial.crowded = crowded;
 
     size_t slices = rig->trial.baseline ? 1 : MOST_SLICES_A_STRIPE;
-    while (crowded && slices * rig->spectra > CANDIDATE_ROOM) slices /= 2;
+    while (crowded && slices * rig->spectra > PROPOSAL_ROOM) slices /= 2;
     figures->points_a_second = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         double started = wall_seconds();
@@ -161,7 +161,7 @@ bool cuda_time_powers(int number, PowerTrial trial, PowerFigures *figures, Error
     if (!device_open(number, &device, error)) return false;
     Rig rig = {.trial = trial, .length = 1U << trial.log_length};
     double fitting = (double)usual_slice_bytes(&device) / sizeof(Sample);
-    rig.count = (size_t)1 << ilogb(fmin(fmax(fitting, rig.length), (double)CANDIDATE_ROOM * MIN_FFT_LENGTH));
+    rig.count = (size_t)1 << ilogb(fmin(fmax(fitting, rig.length), (double)PROPOSAL_ROOM * MIN_FFT_LENGTH));
     rig.spectra = rig.count / rig.length;
     bool timed = rig_create(&rig, error) && check_and_time(&rig, figures, error);
     rig_free(&rig);

@@ -15,9 +15,9 @@ __device__ void offer_autocorrelation(const Batch &batch, uint32_t pair, uint32_
     if (surely_silent(mean)) return;
     // Delay 0 is the square of the plain sum.
     float value = sums.autocorrelation_top * length / (sums.sum * sums.sum + sums.autocorrelation_sum);
-    Candidate candidate = ranked_candidate({AUTOCORR, pair, spectrum, 0, 0}, value,
+    Proposal proposal = ranked_proposal({AUTOCORR, pair, spectrum, 0, 0}, value,
                                            batch.precision.relative * (value + 1), batch.autocorr_thresh);
-    offer(batch, candidate, &batch.ledger->bars.autocorrelation, mean);
+    offer(batch, proposal, &batch.ledger->bars.autocorrelation, mean);
 }
 
 __global__ void conclude(const __grid_constant__ Batch batch) {

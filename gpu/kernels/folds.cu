@@ -88,7 +88,7 @@ __device__ __forceinline__ Value offer_group(const Batch &batch, const FoldLayou
         Place place{PULSE, batch.jobs[seat.job].pair[lane], bin_in_column(batch, seat.column), seat.segment,
                     group_code(group)};
         float slack = pulse_slack(batch, layout, mean) * fmaxf(score, 1);
-        offer(batch, ranked_candidate(place, score, slack, 1), &batch.ledger->bars.pulse, mean);
+        offer(batch, ranked_proposal(place, score, slack, 1), &batch.ledger->bars.pulse, mean);
     }
     return least;
 }

@@ -84,18 +84,18 @@ __device__ float highest_window(const float *sums, int points, int reach, const 
 
 // Half precision sends what may matter for a second look. Early in a search that is most bins, so as the
 // list fills it keeps to the stripe's leaders: the judge will seldom need to hear the rest.
-__device__ void send_or_doubt(const Batch &batch, const Candidate &candidate, Turn chirp) {
+__device__ void send_or_doubt(const Batch &batch, const Proposal &proposal, Turn chirp) {
     constexpr float NEAR_THE_LEAD = 2.5f;
     volatile Ledger *ledger = batch.ledger;
-    float lead = candidate.ceiling - ledger->bars.gaussian;
+    float lead = proposal.ceiling - ledger->bars.gaussian;
     bool trails = ledger->doubt_count > MOST_DOUBTS / 8 && lead < ledger->gaussian_lead - NEAR_THE_LEAD;
     if (lead > ledger->gaussian_lead) raise_to(&batch.ledger->gaussian_lead, lead);
-    bool doubtful = batch.half && (candidate.may_report || (lead > 0 && !trails));
+    bool doubtful = batch.half && (proposal.may_report || (lead > 0 && !trails));
     uint32_t index = doubtful ? atomicAdd(&batch.ledger->doubt_count, 1) : uint32_t(MOST_DOUBTS);
     if (index < MOST_DOUBTS)
-        batch.ledger->doubts[index] = {chirp, candidate.place, batch.log_length};
+        batch.ledger->doubts[index] = {chirp, proposal.place, batch.log_length};
     else
-        send(batch, candidate);
+        send(batch, proposal);
 }
 
 template <class Value, int ROW>
@@ -129,10 +129,10 @@ __global__ void __launch_bounds__(THREADS, 6)
         float sum = __shfl_sync(WHOLE_WARP, total, owner);
         SiftedBin bin{tile + __shfl_sync(WHOLE_WARP, own, owner), ROW, batch.at.spectra / points, sum,
                       sum * to_mean};
-        Candidate candidate{place, 0, 0, 0, false};
-        if (sift_in_warp(sift, floors, batch.ledger->bars, batch.precision, bin, &candidate) &&
+        Proposal proposal{place, 0, 0, 0, false};
+        if (sift_in_warp(sift, floors, batch.ledger->bars, batch.precision, bin, &proposal) &&
             threadIdx.x % WARP == owner)
-            send_or_doubt(batch, candidate, own % LANES<Value> ? -job.chirp : job.chirp);
+            send_or_doubt(batch, proposal, own % LANES<Value> ? -job.chirp : job.chirp);
     }
 }
 

@@ -16,9 +16,9 @@ __device__ inline uint32_t bin_in_column(const Batch &batch, uint32_t column) {
     return (column >> log_row_length) + ((column & ((1 << log_row_length) - 1)) << batch.log_rows);
 }
 
-__device__ inline void send(const Batch &batch, const Candidate &candidate) {
-    uint32_t index = atomicAdd(&batch.ledger->candidate_count, 1);
-    if (index < batch.candidate_room) batch.candidates[index] = candidate;
+__device__ inline void send(const Batch &batch, const Proposal &proposal) {
+    uint32_t index = atomicAdd(&batch.ledger->proposal_count, 1);
+    if (index < batch.proposal_room) batch.proposals[index] = proposal;
 }
 
 // Positive floats order as their bits do.
@@ -27,9 +27,9 @@ __device__ inline void raise_to(float *highest, float value) {
 }
 
 // Sends what may be reported or may beat the bar, and raises the bar for the rest of the stripe.
-__device__ inline void offer(const Batch &batch, const Candidate &candidate, float *bar, float mean) {
-    float to_beat = *static_cast<volatile float *>(bar), surely = candidate.value - candidate.slack;
-    if (!candidate.may_report && !(candidate.ceiling > to_beat)) return;
+__device__ inline void offer(const Batch &batch, const Proposal &proposal, float *bar, float mean) {
+    float to_beat = *static_cast<volatile float *>(bar), surely = proposal.value - proposal.slack;
+    if (!proposal.may_report && !(proposal.ceiling > to_beat)) return;
     if (surely > to_beat && surely_audible(mean)) raise_to(bar, surely);
-    send(batch, candidate);
+    send(batch, proposal);
 }

@@ -1,4 +1,4 @@
-// The parallel reduction of a spectrum to its sum and its peak, and the candidates that those make.
+// The parallel reduction of a spectrum to its sum and its peak, and the proposals that those make.
 #pragma once
 
 #include "gpu/kernels/ledger.cuh"
@@ -90,9 +90,9 @@ __device__ inline void offer_spike(const Batch &batch, uint32_t pair, uint32_t s
     distrust_half_unless(batch, mean > FAINTEST_IN_HALF && isfinite(mean) &&
                                     (!batch.power || top * batch.unit < BRIGHTEST_IN_HALF));
     if (!batch.at.spikes || surely_silent(mean)) return;
-    Candidate candidate = ranked_candidate({SPIKE, pair, spectrum, 0, 0}, value,
+    Proposal proposal = ranked_proposal({SPIKE, pair, spectrum, 0, 0}, value,
                                            batch.precision.relative * (value + 1), batch.spike_thresh);
-    offer(batch, candidate, &batch.ledger->bars.spike, mean);
+    offer(batch, proposal, &batch.ledger->bars.spike, mean);
 }
 
 // Finishes spectra that each lie within one team of threads. The whole block must call it.

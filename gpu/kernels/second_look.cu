@@ -73,11 +73,11 @@ __global__ void __launch_bounds__(THREADS) fit_profiles(const __grid_constant__ 
     SiftedBin bin{round.sums + index * points, 1, spectra / points, 0, 0};
     for (uint32_t i = 0; i < points; i++) bin.total += bin.sums[i];
     bin.mean_power = bin.total / float(spectra);
-    Candidate candidate{doubt.place, 0, 0, 0, false};
+    Proposal proposal{doubt.place, 0, 0, 0, false};
     if (sift_in_warp(sift, floors + doubt.log_length * points, stripe.ledger->bars, stripe.precision, bin,
-                     &candidate) &&
+                     &proposal) &&
         threadIdx.x % WARP == 0)
-        send(stripe, candidate);
+        send(stripe, proposal);
 }
 
 } // namespace

@@ -52,7 +52,7 @@ __device__ Survey<Value> survey_column(const Batch &batch, const Value *column, 
 }
 
 struct Suspect {
-    Candidate candidate;
+    Proposal proposal;
     uint32_t column, lane;
     float maybe_hot, surely_hot;
 };
@@ -79,7 +79,7 @@ __device__ void try_suspect(const Batch &batch, const Value *segment, const Susp
     }
     __syncthreads();
     if (threadIdx.x == 0 && (count > MOST_HOT_POINTS || may_hold_triplet(sorted, count)))
-        send(batch, suspect.candidate);
+        send(batch, suspect.proposal);
 }
 
 template <class Value>
@@ -118,8 +118,8 @@ __global__ void __launch_bounds__(THREADS)
         if (!batch.at.triplets || surely_silent(mean) ||
             !(lane_of(survey.highest[2], lane) >= hot * (1 - slack)))
             continue;
-        Candidate candidate = triplet_candidate(place, lane_of(survey.highest[0], lane) / stored_mean, slack);
-        suspects[atomicAdd(&suspect_count, 1)] = {candidate, column, lane, hot * (1 - slack),
+        Proposal proposal = triplet_proposal(place, lane_of(survey.highest[0], lane) / stored_mean, slack);
+        suspects[atomicAdd(&suspect_count, 1)] = {proposal, column, lane, hot * (1 - slack),
                                                   hot * (1 + slack)};
     }
     __syncthreads();

@@ -4,15 +4,15 @@
 #include "gpu/kernels/ledger.cuh"
 
 __device__ inline bool sift_in_warp(const GaussianSift *sift, const float *floors, Bars bars,
-                                    Precision precision, SiftedBin bin, Candidate *candidate) {
+                                    Precision precision, SiftedBin bin, Proposal *proposal) {
     int thread = threadIdx.x % WARP, end = sift->points - sift->edge;
     float highest = 0;
     for (int i = thread; i < sift->points; i += WARP) highest = fmaxf(highest, bin.sums[i * bin.stride]);
-    if (!sift_begin(sift, precision, bin, highest_in_warp(highest), candidate)) return false;
+    if (!sift_begin(sift, precision, bin, highest_in_warp(highest), proposal)) return false;
     for (int centre = sift->edge + thread; centre < end; centre += WARP)
         if (window_reaches_floor(sift, floors, precision, bin, centre))
-            sift_centre(sift, bin, centre, precision, candidate);
-    candidate->ceiling = highest_in_warp(candidate->ceiling);
-    candidate->may_report = __any_sync(WHOLE_WARP, candidate->may_report);
-    return worth_sending(candidate, bars);
+            sift_centre(sift, bin, centre, precision, proposal);
+    proposal->ceiling = highest_in_warp(proposal->ceiling);
+    proposal->may_report = __any_sync(WHOLE_WARP, proposal->may_report);
+    return worth_sending(proposal, bars);
 }

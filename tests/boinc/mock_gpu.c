@@ -30,11 +30,11 @@ static long number_from_environment(const char *name, long otherwise) {
     return text ? strtol(text, NULL, 10) : otherwise;
 }
 
-static bool load(Screen *screen, const Scene *scene, Leash leash, Error *error) {
+static bool load(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error) {
     MockGpu *gpu = (MockGpu *)screen;
     if (fault_is("full")) return FAIL(error, ERROR_DEVICE, "the mock GPU is out of memory");
-    gpu->plan = &scene->plan;
-    bool loaded = gpu->cpu->load(gpu->cpu, scene, leash, error);
+    gpu->plan = &prepared->plan;
+    bool loaded = gpu->cpu->load(gpu->cpu, prepared, stop_token, error);
     screen->costs = gpu->cpu->costs;
     return loaded;
 }
@@ -46,42 +46,42 @@ static bool submit(Screen *screen, const Stripe *stripe, Error *error) {
 }
 
 // Puts a strong spike, at a place that the plan does have, instead of what was found.
-static bool invent_peak(const MockGpu *gpu, Harvest *harvest, Error *error) {
+static bool invent_peak(const MockGpu *gpu, StripeOutput *output, Error *error) {
     uint32_t pair = gpu->stripe.first_pair, last = pair + gpu->stripe.pair_count - 1;
     while (pair < last && !gpu->plan->lengths[gpu->plan->pairs[pair].log_length].spikes) pair++;
-    Candidate peak = {
+    Proposal peak = {
         {SPIKE, pair, 0, 0, 0}, .value = 99, .slack = 0.02F, .ceiling = 99.02F, .may_report = true};
-    harvest->candidates.count = 0;
-    return candidates_append(&harvest->candidates, &peak, 1, error);
+    output->proposals.count = 0;
+    return proposals_append(&output->proposals, &peak, 1, error);
 }
 
-static void blank(const MockGpu *gpu, Harvest *harvest, float value) {
-    harvest->candidates.count = 0;
-    harvest->probed_power = value;
-    for (uint32_t i = 0; i < gpu->stripe.pair_count; i++) harvest->mean_power[i] = value;
+static void blank(const MockGpu *gpu, StripeOutput *output, float value) {
+    output->proposals.count = 0;
+    output->probed_power = value;
+    for (uint32_t i = 0; i < gpu->stripe.pair_count; i++) output->mean_power[i] = value;
 }
 
 // Each of the last three leaves all but one of the search's checks satisfied.
-static bool spoil(const MockGpu *gpu, Harvest *harvest, Error *error) {
+static bool spoil(const MockGpu *gpu, StripeOutput *output, Error *error) {
     if (fault_is("lost")) return FAIL(error, ERROR_DEVICE, "the mock GPU has fallen off the bus");
     if (fault_is("hung")) {
         fputs("the mock GPU hangs\n", stderr);
         sleep(3600);
     }
-    if (fault_is("zeros")) blank(gpu, harvest, 0);
-    if (fault_is("nan")) blank(gpu, harvest, NAN);
-    if (fault_is("one-dark-pair")) harvest->mean_power[gpu->stripe.pair_count - 1] = 0;
-    if (fault_is("wrong-bins")) harvest->probed_power += 1;
-    return !fault_is("false-peaks") || invent_peak(gpu, harvest, error);
+    if (fault_is("zeros")) blank(gpu, output, 0);
+    if (fault_is("nan")) blank(gpu, output, NAN);
+    if (fault_is("one-dark-pair")) output->mean_power[gpu->stripe.pair_count - 1] = 0;
+    if (fault_is("wrong-bins")) output->probed_power += 1;
+    return !fault_is("false-peaks") || invent_peak(gpu, output, error);
 }
 
-static bool collect(Screen *screen, Harvest *harvest, Error *error) {
+static bool collect(Screen *screen, StripeOutput *output, Error *error) {
     MockGpu *gpu = (MockGpu *)screen;
-    if (!gpu->cpu->collect(gpu->cpu, harvest, error)) return false;
+    if (!gpu->cpu->collect(gpu->cpu, output, error)) return false;
     bool reached = gpu->stripe.first_pair >= gpu->first_faulty_pair;
-    if (harvest->status != STRIPE_SCREENED || !reached || gpu->faults_left == 0) return true;
+    if (output->status != STRIPE_SCREENED || !reached || gpu->faults_left == 0) return true;
     gpu->faults_left--;
-    return spoil(gpu, harvest, error);
+    return spoil(gpu, output, error);
 }
 
 static void unload(Screen *screen) {

@@ -14,8 +14,8 @@ enum { WORKUNITS = 8 };
 
 static int screens_opened, failed_loads;
 
-static bool fail_to_load(Screen *screen, const Scene *scene, Leash leash, Error *error) {
-    (void)screen, (void)scene, (void)leash;
+static bool fail_to_load(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error) {
+    (void)screen, (void)prepared, (void)stop_token;
     failed_loads++;
     return FAIL(error, ERROR_DEVICE, "the card fell off the bus");
 }

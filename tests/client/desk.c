@@ -13,10 +13,10 @@ static bool note(void *context, const Sighting *sighting) {
 void desk_set_up(Desk *desk, SignalKind kind) {
     desk->header =
         (Header){.sample_rate = DESK_LENGTH, .ifft_len = 1, .base_hz = DESK_BASE_HZ, .center_hz = 1001.5};
-    desk->scene = (Scene){.header = &desk->header, .sample_power = 1.0 / DESK_LENGTH};
+    desk->prepared = (Prepared){.header = &desk->header, .sample_power = 1.0 / DESK_LENGTH};
     desk->at = (LengthPlan){.length = DESK_LENGTH, .fold_levels = 1};
     desk->site =
-        (Site){&desk->scene, &desk->header.settings, &desk->at, {.kind = kind, .row = 2}, 0, {note, desk}};
+        (Site){&desk->prepared, &desk->header.settings, &desk->at, {.kind = kind, .row = 2}, 0, {note, desk}};
     desk->count = 0;
 }
 

@@ -8,7 +8,7 @@ enum { DESK_LENGTH = 8, DESK_ROOM = 512, DESK_BASE_HZ = 1000 };
 // It points into itself, so it stays where it was set up.
 typedef struct {
     Header header;
-    Scene scene;
+    Prepared prepared;
     LengthPlan at;
     Site site;
     Sighting seen[DESK_ROOM]; // the first ones

@@ -18,3 +18,6 @@ check_PROGRAMS += tests/client/search_test
 tests_client_search_test_SOURCES = tests/client/search_test.c tests/client/oracle.c tests/client/oracle.h
 tests_client_search_test_SOURCES += tests/client/replay_screen.c tests/client/replay_screen.h
 tests_client_search_test_LDADD = $(CLIENT_TEST_LIBS)
+
+check_PROGRAMS += tests/client/checkpoint_test
+tests_client_checkpoint_test_LDADD = $(CLIENT_TEST_LIBS)

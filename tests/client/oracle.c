@@ -65,12 +65,12 @@ static void search_pair(Oracle *oracle, const Plan *plan, uint32_t index) {
         }
 }
 
-Result search_every_place(const Scene *scene) {
+Result search_every_place(const Prepared *prepared) {
     Oracle oracle = {.to_beat[GAUSSIAN] = LEAST_GAUSSIAN_SCORE};
-    oracle.examiner = examiner_create(scene, &oracle.error);
+    oracle.examiner = examiner_create(prepared, &oracle.error);
     assert_non_null(oracle.examiner);
-    for (uint32_t index = 0; index < scene->plan.pair_count; index++)
-        search_pair(&oracle, &scene->plan, index);
+    for (uint32_t index = 0; index < prepared->plan.pair_count; index++)
+        search_pair(&oracle, &prepared->plan, index);
     examiner_destroy(oracle.examiner);
     return oracle.result;
 }

@@ -1,8 +1,8 @@
 // The search as it is defined: every place in order, with no screen, no stripes and no judge.
 #pragma once
 
-#include "client/scene.h"
+#include "client/prepared.h"
 #include "workunits/result.h"
 
 // It never overflows.
-Result search_every_place(const Scene *scene);
+Result search_every_place(const Prepared *prepared);

@@ -6,6 +6,7 @@
 #include "client/folds.h"
 #include "client/plan.h"
 #include "tests/numbers.h"
+#include "workunits/header_compose.h"
 
 typedef struct {
     Header header;
@@ -40,7 +41,7 @@ static void assert_refused(Fixture *f, const char *words) {
 }
 
 static int64_t order_of(Pair pair) {
-    return ((int64_t)abs(pair.drift_index) * 2 + (pair.drift_index < 0)) * LENGTH_SLOTS + pair.log_length;
+    return ((int64_t)abs(pair.drift_index) * 2 + (pair.drift_index < 0)) * LOG_LENGTHS + pair.log_length;
 }
 
 static void test_pairs_go_by_rate_then_sign_then_length(void **state) {
@@ -124,7 +125,7 @@ static void test_any_motion_gives_segments_that_cover_the_spectra(void **state) 
         settings->pulse_beams = beams[i / COUNT_OF(angles)];
         settings->pot_overlap_factor = 0.9 * fmin(settings->pulse_beams, 1);
         assert_true(make_plan(f));
-        for (const LengthPlan *at = f->plan.lengths; at < f->plan.lengths + LENGTH_SLOTS; at++) {
+        for (const LengthPlan *at = f->plan.lengths; at < f->plan.lengths + LOG_LENGTHS; at++) {
             if (!at->triplets && !at->pulse_pair_count) continue;
             assert_true(at->segment_length >= FEWEST_TERMS && at->fold_levels <= MAX_FOLD_LEVELS);
             assert_segments_cover(at);

@@ -25,7 +25,7 @@ typedef struct {
     bool imprecise;      // of every stripe that is not careful
     bool untidy;         // shuffles, repeats itself, and overstates
     int settle_every;    // raises bars and lets this many stripes go between settlements; 0 for neither
-    int stop_after;      // stripes, when the leash says stop; 0 for never
+    int stop_after;      // stripes, when the stop token says stop; 0 for never
     Fault fault;         // in the stripe that holds `fault_pair`, the first `fault_count` times
     uint32_t fault_pair;
     int fault_count;
@@ -34,18 +34,18 @@ typedef struct {
 typedef struct {
     Screen screen;
     Habits habits;
-    const Candidates *recorded;
-    const Scene *scene;
+    const Proposals *recorded;
+    const Prepared *prepared;
     Spectra *spectra;
     Stripe queue[MAX_STRIPES_IN_FLIGHT];
     int submitted, collected;
     Dice dice;
 } ReplayScreen;
 
-Candidates record_candidates(const Scene *scene);
+Proposals record_proposals(const Prepared *prepared);
 
 // Needs no destroying.
-ReplayScreen replay_screen(const Candidates *recorded, Habits habits);
+ReplayScreen replay_screen(const Proposals *recorded, Habits habits);
 
 // Says stop as the habits ask.
-Leash replay_leash(ReplayScreen *replay);
+StopToken replay_stop_token(ReplayScreen *replay);

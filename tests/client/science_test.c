@@ -52,23 +52,23 @@ static void test_autocorrelations_divide_by_the_whole_length(void **state) {
 static void test_signals_wrap_in_frequency_and_right_ascension(void **state) {
     Desk *desk = *state;
     desk_set_up(desk, SPIKE);
-    Pointing track[] = {{0, 23, 10}, {1, 23.5, 11}, {2, 0.5, 13}};
-    desk->header.track = track, desk->header.track_length = COUNT_OF(track);
+    Pointing pointings[] = {{0, 23, 10}, {1, 23.5, 11}, {2, 0.5, 13}};
+    desk->header.pointings = pointings, desk->header.pointing_count = COUNT_OF(pointings);
     desk->site.drift_rate = 1;
     assert_near(site_signal(&desk->site, 3, 2).detection_freq, DESK_BASE_HZ - 3, 0);
     assert_near(site_signal(&desk->site, 3, 0.5 * 86400).ra, 23.25, 1e-12);
     assert_near(site_signal(&desk->site, 3, 1.75 * 86400).ra, 0.25, 1e-12);
     assert_near(site_signal(&desk->site, 3, 3 * 86400).decl, 15, 1e-12);
-    desk->header.track = NULL;
+    desk->header.pointings = NULL;
 }
 
 static void set_up_gaussians(Desk *desk) {
     desk_set_up(desk, GAUSSIAN);
     desk->header.settings =
         (Settings){.gauss_power_thresh = 2, .gauss_peak_power_thresh = 3, .gauss_chi_sq_thresh = 1.4};
-    desk->scene.plan.duration = desk->at.spectra = 16;
+    desk->prepared.plan.duration = desk->at.spectra = 16;
     // This sigma makes the weights 1, 1/2, 1/16, 1/512, ...
-    desk->scene.plan.gaussian = (GaussianShape){16, sqrt(0.693 / M_LN2), 1, 1, 2.2};
+    desk->prepared.plan.gaussian = (GaussianShape){16, sqrt(0.693 / M_LN2), 1, 1, 2.2};
 }
 
 // The mean is 2, so g is 0.5 outside and 2.5, 4.5, 2.5 within: base 0.5, peak (1 + 4 + 1) / 2.
@@ -78,7 +78,7 @@ static void test_a_gaussian_is_fitted_at_its_centre(void **state) {
     const double power[] = {1, 1, 1, 1, 1, 1, 5, 9, 5, 1, 1, 1, 1, 1, 1, 1};
     bool gate_closed = true;
     desk->header.settings.gauss_chi_sq_thresh = 0.1;
-    desk->scene.plan.gaussian.null_chi_sq_thresh = 1;
+    desk->prepared.plan.gaussian.null_chi_sq_thresh = 1;
     assert_near(find_gaussians(&desk->site, power, &gate_closed), 4.5, 1e-12);
     assert_true(desk->count == 1 && desk->seen[0].reportable);
     const Signal *signal = &desk->seen[0].signal;

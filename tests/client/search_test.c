@@ -8,11 +8,12 @@
 #include "tests/client/oracle.h"
 #include "tests/client/replay_screen.h"
 #include "workunits/synth.h"
+#include "workunits/header_compose.h"
 
 typedef struct {
     Workunit workunit;
-    Scene scene;
-    Candidates recorded;
+    Prepared prepared;
+    Proposals recorded;
     Result expected;
 } Subject;
 
@@ -60,11 +61,11 @@ static void open_subject(Subject *subject, int which) {
     choose_settings(&header->settings, which);
     assert_true(header_limit_drift(header, drift_limit, drift_limit, &error) &&
                 synth_finish(&subject->workunit, which == PREEMPTED ? 33 : 9, NULL, 0, &error) &&
-                scene_create(&subject->workunit, &subject->scene, &error));
+                prepare_workunit(&subject->workunit, &subject->prepared, &error));
     for (size_t n = 1 << 13; which == REPEATING && n < 1 << 15; n++)
-        subject->scene.samples[n] = subject->scene.samples[n - (1 << 13)];
-    subject->recorded = record_candidates(&subject->scene);
-    subject->expected = search_every_place(&subject->scene);
+        subject->prepared.samples[n] = subject->prepared.samples[n - (1 << 13)];
+    subject->recorded = record_proposals(&subject->prepared);
+    subject->expected = search_every_place(&subject->prepared);
 }
 
 static int open_subjects(void **state) {
@@ -78,8 +79,8 @@ static int close_subjects(void **state) {
     Subject *subjects = *state;
     for (int i = 0; i < SUBJECT_COUNT; i++) {
         result_free(&subjects[i].expected);
-        candidates_free(&subjects[i].recorded);
-        scene_free(&subjects[i].scene);
+        proposals_free(&subjects[i].recorded);
+        prepared_free(&subjects[i].prepared);
         workunit_free(&subjects[i].workunit);
     }
     return 0;
@@ -96,9 +97,9 @@ static bool save(void *context, const SearchState *state, Error *error) {
 // However a search ends, it must leave the state that it last offered for saving.
 static SearchOutcome go_on(const Subject *subject, Habits habits, Run *run) {
     ReplayScreen replay = replay_screen(&subject->recorded, habits);
-    SearchOptions options = {run->max_signals, replay_leash(&replay), save, run};
+    SearchOptions options = {run->max_signals, replay_stop_token(&replay), save, run};
     SearchOutcome outcome =
-        search_run(&subject->scene, &replay.screen, &options, &run->state, &run->tally, &run->error);
+        search_run(&subject->prepared, &replay.screen, &options, &run->state, &run->tally, &run->error);
     run->saved.result.signals = run->state.result.signals;
     assert_int_equal(run->state.next_pair, run->saved.next_pair);
     assert_true(results_are_identical(&run->state.result, &run->saved.result));
@@ -116,7 +117,7 @@ static void finish(const Subject *subject, Habits habits, Run *run) {
 
 static uint32_t pair_of(const Subject *subject, const Signal *signal) {
     uint32_t index = 0;
-    assert_true(plan_find_pair(&subject->scene.plan, signal->fft_len, signal->chirp_rate, &index));
+    assert_true(plan_find_pair(&subject->prepared.plan, signal->fft_len, signal->chirp_rate, &index));
     return index;
 }
 
@@ -126,12 +127,12 @@ static size_t count_of(const Result *result, SignalKind kind) {
     return count;
 }
 
-static bool best_gaussian_is_preempted(const Candidates *in_order) {
+static bool best_gaussian_is_preempted(const Proposals *in_order) {
     float before = -INFINITY, reported = -INFINITY, after = -INFINITY;
     for (size_t i = 0; i < in_order->count; i++) {
-        const Candidate *candidate = &in_order->items[i];
-        float *highest = candidate->may_report ? &reported : isinf(reported) ? &before : &after;
-        if (candidate->place.kind == GAUSSIAN) *highest = fmaxf(*highest, candidate->ceiling);
+        const Proposal *proposal = &in_order->items[i];
+        float *highest = proposal->may_report ? &reported : isinf(reported) ? &before : &after;
+        if (proposal->place.kind == GAUSSIAN) *highest = fmaxf(*highest, proposal->ceiling);
     }
     return reported < before && before < after;
 }

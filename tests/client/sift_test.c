@@ -28,7 +28,7 @@ typedef struct {
 
 // Noise under a hump that is about as wide as the beam. The screen's sums err by up to half their slack.
 static SiftedBin draw_bin(Trial *t, double height, double roughness) {
-    const GaussianShape *shape = &t->desk.scene.plan.gaussian;
+    const GaussianShape *shape = &t->desk.prepared.plan.gaussian;
     double centre = roll(&t->dice) * shape->points, width = shape->sigma * (0.7 + roll(&t->dice));
     SiftedBin bin = {.sums = t->sums, .stride = 1, .run = t->run};
     for (uint32_t i = 0; i < shape->points; i++) {
@@ -44,10 +44,10 @@ static SiftedBin draw_bin(Trial *t, double height, double roughness) {
     return bin;
 }
 
-static bool is_sent(const Trial *t, SiftedBin bin, Bars bars, Candidate *candidate) {
+static bool is_sent(const Trial *t, SiftedBin bin, Bars bars, Proposal *proposal) {
     float floors[MOST_POINTS];
     gaussian_floors_at(t->floors, t->run, bars, floors);
-    return sift_gaussian(&t->sift, floors, bars, t->precision, bin, candidate);
+    return sift_gaussian(&t->sift, floors, bars, t->precision, bin, proposal);
 }
 
 // The hardest bar for a bin is the one just below its own score.
@@ -59,21 +59,21 @@ static void check_bin(Trial *t, SiftedBin bin) {
         rank = fmax(rank, t->desk.seen[i].rank);
         reportable |= t->desk.seen[i].reportable;
     }
-    Candidate candidate = {0};
+    Proposal proposal = {0};
     if (value > t->desk.header.settings.gauss_power_thresh) {
-        assert_true(is_sent(t, bin, (Bars){.gaussian = INFINITY, .gate_open = true}, &candidate));
-        assert_near(candidate.value, value, candidate.slack);
+        assert_true(is_sent(t, bin, (Bars){.gaussian = INFINITY, .gate_open = true}, &proposal));
+        assert_near(proposal.value, value, proposal.slack);
     }
     if (reportable)
-        assert_true(is_sent(t, bin, (Bars){.gaussian = INFINITY}, &candidate) && candidate.may_report);
+        assert_true(is_sent(t, bin, (Bars){.gaussian = INFINITY}, &proposal) && proposal.may_report);
     t->reportable += reportable;
     if (rank <= LEAST_GAUSSIAN_SCORE) return;
     t->ranked++;
     const float bars[] = {nextafterf((float)rank, -INFINITY), (float)rank - 1, (float)LEAST_GAUSSIAN_SCORE};
     for (size_t i = 0; i < COUNT_OF(bars); i++) {
         if (bars[i] >= rank) continue;
-        assert_true(is_sent(t, bin, (Bars){.gaussian = bars[i]}, &candidate));
-        assert_true(candidate.ceiling >= rank && candidate.may_report >= reportable);
+        assert_true(is_sent(t, bin, (Bars){.gaussian = bars[i]}, &proposal));
+        assert_true(proposal.ceiling >= rank && proposal.may_report >= reportable);
     }
 }
 
@@ -91,11 +91,11 @@ static void open_trial(Trial *t, uint32_t points, double sigma, uint32_t run, Th
     t->desk.header.settings = (Settings){.gauss_power_thresh = thresholds.power,
                                          .gauss_peak_power_thresh = thresholds.peak,
                                          .gauss_chi_sq_thresh = thresholds.chi_square};
-    t->desk.scene.plan.gaussian =
+    t->desk.prepared.plan.gaussian =
         (GaussianShape){points, sigma, half_width, half_width, thresholds.null_chi_square};
     t->desk.at.spectra = points * run;
     t->run = run;
-    gaussian_sift_init(&t->sift, &t->desk.scene);
+    gaussian_sift_init(&t->sift, &t->desk.prepared);
     t->floors = gaussian_floors_create(&t->sift, &error);
     assert_non_null(t->floors);
 }

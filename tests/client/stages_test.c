@@ -82,15 +82,15 @@ static void check_plan(const Plan *plan, const Reference *reference) {
     }
 }
 
-static void check_powers(const Scene *scene, const Reference *reference) {
+static void check_powers(const Prepared *prepared, const Reference *reference) {
     Error error;
-    Spectra *spectra = spectra_create(scene, scene->plan.longest_length, &error);
+    Spectra *spectra = spectra_create(prepared, prepared->plan.longest_length, &error);
     assert_non_null(spectra);
     for (size_t i = 0; i < COUNT_OF(reference->powers); i++)
         for (int corner = 0; corner < 4; corner++) {
             uint32_t length = reference->powers[i].length, bin = corner % 2 ? length - 1 : 1;
-            uint32_t spectrum = corner < 2 ? 0 : scene->header->sample_count / length - 1;
-            double rate = reference->powers[i].drift_index * scene->plan.drift_step;
+            uint32_t spectrum = corner < 2 ? 0 : prepared->header->sample_count / length - 1;
+            double rate = reference->powers[i].drift_index * prepared->plan.drift_step;
             assert_close(spectra_of(spectra, rate, length, spectrum)[bin],
                          reference->powers[i].corners[corner], 5e-5);
         }
@@ -110,20 +110,20 @@ static bool read_shared(const char *name, Workunit *workunit) {
 static void test_a_real_workunit_gives_its_check_values(void **state) {
     const Reference *reference = *state;
     Workunit workunit;
-    Scene scene;
+    Prepared prepared;
     Error error;
     if (!read_shared(reference->path, &workunit)) {
         print_message("there is no ../shared/workunits/%s\n", reference->path);
         skip();
         return;
     }
-    assert_true(scene_create(&workunit, &scene, &error));
-    Sample first = scene.samples[0], last = scene.samples[workunit.header.sample_count - 1];
+    assert_true(prepare_workunit(&workunit, &prepared, &error));
+    Sample first = prepared.samples[0], last = prepared.samples[workunit.header.sample_count - 1];
     assert_near(hypotf(first.re - reference->first.re, first.im - reference->first.im), 0, 5e-8);
     assert_near(hypotf(last.re - reference->last.re, last.im - reference->last.im), 0, 5e-8);
-    check_plan(&scene.plan, reference);
-    check_powers(&scene, reference);
-    scene_free(&scene);
+    check_plan(&prepared.plan, reference);
+    check_powers(&prepared, reference);
+    prepared_free(&prepared);
     workunit_free(&workunit);
 }
 
@@ -158,12 +158,12 @@ static void check_autocorrelation(Spectra *spectra, double rate, uint32_t length
 static void test_every_way_to_a_power_agrees(void **state) {
     (void)state;
     Workunit workunit;
-    Scene scene;
+    Prepared prepared;
     Error error;
     assert_true(synth_begin(&workunit, 1 << 15, 0.42, 0, &error) &&
                 synth_finish(&workunit, 6, NULL, 0, &error));
-    assert_true(scene_create(&workunit, &scene, &error));
-    Spectra *spectra = spectra_create(&scene, 1 << 13, &error);
+    assert_true(prepare_workunit(&workunit, &prepared, &error));
+    Spectra *spectra = spectra_create(&prepared, 1 << 13, &error);
     assert_non_null(spectra);
     for (uint32_t length = 8; length <= 1 << 13; length *= 2) {
         const uint32_t count = (1 << 15) / length, spectrum = count - 2, bin = length - 3;
@@ -176,7 +176,7 @@ static void test_every_way_to_a_power_agrees(void **state) {
         assert_near(spectra_of(spectra, rate, length, spectrum)[bin], power, 0);
     }
     spectra_destroy(spectra);
-    scene_free(&scene);
+    prepared_free(&prepared);
     workunit_free(&workunit);
 }
 

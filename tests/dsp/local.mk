@@ -5,3 +5,6 @@ tests_dsp_functions_test_LDADD = $(DSP_TEST_LIBS)
 
 check_PROGRAMS += tests/dsp/transforms_test
 tests_dsp_transforms_test_LDADD = $(DSP_TEST_LIBS)
+
+check_PROGRAMS += tests/dsp/batch_fft_test
+tests_dsp_batch_fft_test_LDADD = $(DSP_TEST_LIBS)

@@ -7,9 +7,10 @@
 
 #include "tests/fuzz/fuzz.h"
 #include "workunits/limits.h"
-#include "workunits/recordings/describe.h"
-#include "workunits/recordings/open.h"
-#include "workunits/recordings/sample_reader.h"
+#include "recordings/describe.h"
+#include "recordings/open.h"
+#include "recordings/sample_reader.h"
+#include "workunits/header_compose.h"
 
 static inline void save(const char *path, const void *data, size_t size) {
     FILE *file = fopen(path, "wb");

@@ -7,16 +7,16 @@
 // Both come from verdict.seeds.
 typedef struct {
     Workunit workunit;
-    Scene scene;
+    Prepared prepared;
     ResultFile honest;
 } Truth;
 
 static const Truth *truth(void) {
     static Truth loaded;
     Error error;
-    if (!loaded.scene.samples)
+    if (!loaded.prepared.samples)
         REQUIRE(workunit_read("sky.wu", &loaded.workunit, &error) &&
-                scene_create(&loaded.workunit, &loaded.scene, &error) &&
+                prepare_workunit(&loaded.workunit, &loaded.prepared, &error) &&
                 result_file_read("corpus/whole", &loaded.honest, &error));
     return &loaded;
 }
@@ -38,7 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     REQUIRE(similarity(&file, &truth()->honest) == similarity(&truth()->honest, &file));
     REQUIRE(similarity(&file, &file) == STRONGLY_SIMILAR || claim_count(&file.result) == 0);
     Findings findings;
-    REQUIRE(audit_result(&truth()->scene, &file, USUAL_AUDIT_READS, &findings, &error));
+    REQUIRE(audit_result(&truth()->prepared, &file, USUAL_AUDIT_READS, &findings, &error));
     REQUIRE(findings.count == 0 || findings.reasons[0].message[0]);
     result_file_free(&file);
     return 0;

@@ -65,7 +65,7 @@ static bool make_trial(Trial *trial, unsigned seed, double drift_limit, Error *e
     if (seed % 3 == 2)
         signals[seed / 3 % 2 ? INJECT_TONE : INJECT_PULSES].power *= pow(10, 0.5 + 2 * erand48(state));
     return synth_finish(&trial->workunit, seed, signals, seed % 3 ? INJECTION_KINDS : 0, error) &&
-           scene_create(&trial->workunit, &trial->scene, error);
+           prepare_workunit(&trial->workunit, &trial->prepared, error);
 }
 
 // The judge takes most of the time, so several threads count, each with screens of its own.
@@ -175,7 +175,7 @@ static void a_full_card_is_a_device_error(void **state) {
     screen->destroy(screen);
 }
 
-// At these thresholds one pair alone has more candidates than a stripe has room for.
+// At these thresholds one pair alone has more proposals than a stripe has room for.
 static void a_crowded_pair_loses_nothing(void **state) {
     (void)state;
     Screen *screen = open_or_skip((CudaOptions){0}), *cpu = cpu_screen_create(&(CpuOptions){0}, &(Error){0});
@@ -190,11 +190,11 @@ static void a_crowded_pair_loses_nothing(void **state) {
     assert_true(trial_finish(&trial, false, &error));
     SearchOptions options = {.max_signals = 50};
     SearchState found = {0}, expected = {0};
-    assert_int_equal(search_run(&trial.scene, cpu, &options, &expected, &(SearchTally){0}, &error),
+    assert_int_equal(search_run(&trial.prepared, cpu, &options, &expected, &(SearchTally){0}, &error),
                      SEARCH_DONE);
     tally = (SearchTally){0};
-    assert_int_equal(search_run(&trial.scene, screen, &options, &found, &tally, &error), SEARCH_DONE);
-    assert_true(found.result.overflow && tally.stripes == 1 && tally.candidates > 1 << 17);
+    assert_int_equal(search_run(&trial.prepared, screen, &options, &found, &tally, &error), SEARCH_DONE);
+    assert_true(found.result.overflow && tally.stripes == 1 && tally.proposals > 1 << 17);
     assert_true(results_are_identical(&found.result, &expected.result));
     result_free(&found.result);
     result_free(&expected.result);

@@ -1,3 +1,2 @@
-check_PROGRAMS += tests/recordings/batch_fft_test
 check_PROGRAMS += tests/recordings/names_test
 check_PROGRAMS += tests/recordings/splitter_test

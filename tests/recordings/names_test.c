@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "tests/unit.h"
-#include "workunits/recordings/bands.h"
-#include "workunits/recordings/file_name.h"
+#include "recordings/bands.h"
+#include "recordings/file_name.h"
 
 static void assert_clue(double got, double wanted) {
     assert_true(wanted == 0 ? isnan(got) : fabs(got - wanted) < 1e-3);

@@ -7,11 +7,12 @@
 #include "dsp/random.h"
 #include "tests/unit.h"
 #include "workunits/limits.h"
-#include "workunits/recordings/layout.h"
-#include "workunits/recordings/open.h"
-#include "workunits/recordings/splitter.h"
-#include "workunits/recordings/steady_lines.h"
-#include "workunits/recordings/windows.h"
+#include "recordings/layout.h"
+#include "recordings/open.h"
+#include "recordings/splitter.h"
+#include "recordings/steady_lines.h"
+#include "recordings/windows.h"
+#include "workunits/header_compose.h"
 
 static const double TUNING = 100e6, LINE_HZ = 3210.5, SECONDS = 9;
 

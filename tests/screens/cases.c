@@ -8,6 +8,7 @@
 #include "tests/screens/samples.h"
 #include "workunits/signal.h"
 #include "workunits/synth.h"
+#include "workunits/header_compose.h"
 
 #define SCAN 0.42
 #define STARE 0.0
@@ -106,7 +107,7 @@ const Case *case_named(const char *name) {
 // A real plan has short lengths only at gentle rates, and too many pairs for the plain screen.
 static bool replace_pairs(Plan *plan, Error *error) {
     const int32_t steep = (int32_t)(97.3 / plan->drift_step) + 1, rates[] = {0, steep, -steep};
-    Pair *pairs = allocate(COUNT_OF(rates) * LENGTH_SLOTS, sizeof *pairs, error);
+    Pair *pairs = allocate(COUNT_OF(rates) * LOG_LENGTHS, sizeof *pairs, error);
     if (!pairs) return false;
     size_t lengths = plan->pair_count;
     plan->pair_count = 0;
@@ -128,23 +129,23 @@ static bool replace_pairs(Plan *plan, Error *error) {
     return true;
 }
 
-bool case_create_scene(const Case *test, Workunit *workunit, Scene *scene, Error *error) {
+bool case_prepare(const Case *test, Workunit *workunit, Prepared *prepared, Error *error) {
     const size_t count = (size_t)1 << test->log_samples;
     Header *header = &workunit->header;
-    *scene = (Scene){.header = header};
+    *prepared = (Prepared){.header = header};
     if (!synth_begin(workunit, (uint32_t)count, test->angle_range, 0, error)) return false;
     Settings *settings = &header->settings;
     settings->analysis_fft_lengths = settings->chirps[0].fft_len_flags = test->lengths;
     settings->autocorr_fftlen = test->autocorr_fftlen;
     lower_thresholds(settings);
     if (test->adjust) test->adjust(settings);
-    if (!header_compose(header, error) || !plan_create(header, &scene->plan, error) ||
-        !replace_pairs(&scene->plan, error))
+    if (!header_compose(header, error) || !plan_create(header, &prepared->plan, error) ||
+        !replace_pairs(&prepared->plan, error))
         return false;
 
-    scene->samples = allocate_aligned(count, sizeof(Sample), error);
-    if (!scene->samples) return false;
-    test->fill(scene, header);
-    scene->sample_power = mean_power(scene->samples, count);
+    prepared->samples = allocate_aligned(count, sizeof(Sample), error);
+    if (!prepared->samples) return false;
+    test->fill(prepared, header);
+    prepared->sample_power = mean_power(prepared->samples, count);
     return true;
 }

@@ -1,8 +1,8 @@
-// The scenes that screens are tried on. Their samples skip smoothing and quantising, which would blunt the
+// The workunits that screens are tried on. Their samples skip smoothing and quantising, which would blunt the
 // extreme ones, and their thresholds are low enough for noise to give every kind of signal.
 #pragma once
 
-#include "client/scene.h"
+#include "client/prepared.h"
 
 typedef struct {
     const char *name;
@@ -10,7 +10,7 @@ typedef struct {
     double angle_range;
     uint32_t lengths, autocorr_fftlen;
     void (*adjust)(Settings *settings); // may be NULL
-    void (*fill)(Scene *scene, Header *header);
+    void (*fill)(Prepared *prepared, Header *header);
     unsigned kinds; // a bit for each kind that must be reportable, lest the case prove nothing
     bool gate_open;
     bool big; // takes minutes
@@ -23,4 +23,4 @@ extern const size_t CASE_COUNT;
 const Case *case_named(const char *name);
 
 // Each length is planned at rest and at one steep rate in both directions.
-bool case_create_scene(const Case *test, Workunit *workunit, Scene *scene, Error *error);
+bool case_prepare(const Case *test, Workunit *workunit, Prepared *prepared, Error *error);

@@ -1,4 +1,4 @@
-// What screen.h promises beyond the numbers: order, the leash, and letting go.
+// What screen.h promises beyond the numbers: order, the stop token, and letting go.
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -17,8 +17,8 @@ static const Bars BARS = {.spike = 20, .autocorrelation = 20, .pulse = 0.9f, .ga
 typedef struct {
     Subjects subjects;
     Workunit workunit;
-    Scene scene;
-    Harvest harvest;
+    Prepared prepared;
+    StripeOutput output;
     Screen *cpu;
     Error error;
 } Fixture;
@@ -28,15 +28,15 @@ static int open_fixture(void **state) {
     Fixture *f = *state = allocate(1, sizeof *f, &error);
     return !(f && subjects_open(&f->subjects, &error) &&
              (f->cpu = cpu_screen_create(&(CpuOptions){.threads = 2}, &error)) &&
-             case_create_scene(case_named("long stare"), &f->workunit, &f->scene, &error));
+             case_prepare(case_named("long stare"), &f->workunit, &f->prepared, &error));
 }
 
 static int close_fixture(void **state) {
     Fixture *f = *state;
     subjects_close(&f->subjects);
     f->cpu->destroy(f->cpu);
-    candidates_free(&f->harvest.candidates);
-    scene_free(&f->scene);
+    proposals_free(&f->output.proposals);
+    prepared_free(&f->prepared);
     workunit_free(&f->workunit);
     free(f);
     return 0;
@@ -48,9 +48,9 @@ static void submit(Fixture *f, Screen *screen, uint32_t first, uint32_t count, B
 }
 
 static StripeStatus collect(Fixture *f, Screen *screen) {
-    f->harvest.candidates.count = 0;
-    assert_true(screen->collect(screen, &f->harvest, &f->error));
-    return f->harvest.status;
+    f->output.proposals.count = 0;
+    assert_true(screen->collect(screen, &f->output, &f->error));
+    return f->output.status;
 }
 
 // The first pairs take far the longest.
@@ -58,13 +58,13 @@ static void test_stripes_come_back_oldest_first(void **state) {
     Fixture *f = *state;
     for (size_t i = 0; i < f->subjects.count; i++) {
         Screen *screen = f->subjects.items[i].screen;
-        assert_true(screen->load(screen, &f->scene, (Leash){0}, &f->error));
+        assert_true(screen->load(screen, &f->prepared, (StopToken){0}, &f->error));
         for (int k = 0; k < screen->depth; k++) submit(f, screen, 1 + 2 * k, 2, BARS);
         for (int k = 0; k < screen->depth; k++) {
             assert_int_equal(collect(f, screen), STRIPE_SCREENED);
-            assert_true(f->harvest.candidates.count > 0);
-            for (size_t c = 0; c < f->harvest.candidates.count; c++) {
-                assert_in_range(f->harvest.candidates.items[c].place.pair, 1 + 2 * k, 2 + 2 * k);
+            assert_true(f->output.proposals.count > 0);
+            for (size_t c = 0; c < f->output.proposals.count; c++) {
+                assert_in_range(f->output.proposals.items[c].place.pair, 1 + 2 * k, 2 + 2 * k);
             }
         }
         screen->unload(screen);
@@ -75,14 +75,14 @@ static void test_unloading_drops_the_stripes_in_flight(void **state) {
     Fixture *f = *state;
     for (size_t i = 0; i < f->subjects.count; i++) {
         Screen *screen = f->subjects.items[i].screen;
-        assert_true(screen->load(screen, &f->scene, (Leash){0}, &f->error));
+        assert_true(screen->load(screen, &f->prepared, (StopToken){0}, &f->error));
         for (int k = 0; k < screen->depth; k++) submit(f, screen, 0, 3, BARS);
         screen->unload(screen);
-        assert_true(screen->load(screen, &f->scene, (Leash){0}, &f->error));
+        assert_true(screen->load(screen, &f->prepared, (StopToken){0}, &f->error));
         submit(f, screen, 5, 1, BARS);
         assert_int_equal(collect(f, screen), STRIPE_SCREENED);
-        assert_true(f->harvest.candidates.count > 0);
-        assert_int_equal(f->harvest.candidates.items[0].place.pair, 5);
+        assert_true(f->output.proposals.count > 0);
+        assert_int_equal(f->output.proposals.items[0].place.pair, 5);
         screen->unload(screen);
     }
 }
@@ -101,11 +101,11 @@ static bool proceed_for_a_while(void *context) {
     return ++owner->calls <= owner->calls_allowed;
 }
 
-// Pair 0 has seven bins to fold, so the leash can only be asked this often from inside the folds.
-static void test_cpu_workers_heed_the_leash_inside_a_long_fold(void **state) {
+// Pair 0 has seven bins to fold, so the stop token can only be asked this often from inside the folds.
+static void test_cpu_workers_heed_the_stop_token_inside_a_long_fold(void **state) {
     Fixture *f = *state;
     Owner owner = {.calls_allowed = 100};
-    assert_true(f->cpu->load(f->cpu, &f->scene, (Leash){proceed_for_a_while, &owner}, &f->error));
+    assert_true(f->cpu->load(f->cpu, &f->prepared, (StopToken){proceed_for_a_while, &owner}, &f->error));
     submit(f, f->cpu, 0, 1, BARS);
     assert_int_equal(collect(f, f->cpu), STRIPE_ABANDONED);
     f->cpu->unload(f->cpu);
@@ -116,18 +116,18 @@ static void test_cpu_workers_heed_the_leash_inside_a_long_fold(void **state) {
 static void test_cpu_calls_a_stripe_crowded_but_never_a_pair(void **state) {
     Fixture *f = *state;
     Workunit workunit;
-    Scene scene;
+    Prepared prepared;
     Case loud = {"", 20, 0, 1 << 12 | 1 << 13, .fill = fill_with_bursts};
-    assert_true(case_create_scene(&loud, &workunit, &scene, &f->error));
+    assert_true(case_prepare(&loud, &workunit, &prepared, &f->error));
     workunit.header.settings.pulse_thresh = 1;
-    assert_true(f->cpu->load(f->cpu, &scene, (Leash){0}, &f->error));
+    assert_true(f->cpu->load(f->cpu, &prepared, (StopToken){0}, &f->error));
     submit(f, f->cpu, 0, 6, BARS);
     assert_int_equal(collect(f, f->cpu), STRIPE_CROWDED);
     submit(f, f->cpu, 0, 1, BARS);
     assert_int_equal(collect(f, f->cpu), STRIPE_SCREENED);
-    assert_true(f->harvest.candidates.count > 100000);
+    assert_true(f->output.proposals.count > 100000);
     f->cpu->unload(f->cpu);
-    scene_free(&scene);
+    prepared_free(&prepared);
     workunit_free(&workunit);
 }
 
@@ -142,7 +142,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_stripes_come_back_oldest_first),
         cmocka_unit_test(test_unloading_drops_the_stripes_in_flight),
-        cmocka_unit_test(test_cpu_workers_heed_the_leash_inside_a_long_fold),
+        cmocka_unit_test(test_cpu_workers_heed_the_stop_token_inside_a_long_fold),
         cmocka_unit_test(test_cpu_calls_a_stripe_crowded_but_never_a_pair),
         cmocka_unit_test(test_an_unknown_level_is_refused_with_the_choices),
     };

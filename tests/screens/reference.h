@@ -1,13 +1,13 @@
-// What the plain screen finds in a scene, and how another screen's harvest is held against it.
+// What the plain screen finds in a workunit, and how another screen's output is held against it.
 #pragma once
 
 #include "client/examine.h"
 #include "client/screen.h"
 
 typedef struct {
-    const Scene *scene;
+    const Prepared *prepared;
     Bars bars;
-    Harvest *harvest; // of the whole plan, in search order
+    StripeOutput *output; // of the whole plan, in search order
     Examiner *examiner;
 } Reference;
 
@@ -23,13 +23,13 @@ typedef struct {
 
 const char *check_name(int check);
 
-bool reference_create(const Scene *scene, Bars bars, Reference *reference, Error *error);
+bool reference_create(const Prepared *prepared, Bars bars, Reference *reference, Error *error);
 void reference_free(Reference *reference);
 
 // The highest rank of that kind, or minus infinity.
 float reference_leader(const Reference *reference, SignalKind kind);
 
 // Nothing is missed, every value lies within its slack, and every ceiling holds. The stripe's bars must be
-// no lower than the reference's. Sorts the harvest.
-void compare_harvest(const Reference *reference, const Stripe *stripe, Harvest *harvest, double tolerance,
+// no lower than the reference's. Sorts the output.
+void compare_output(const Reference *reference, const Stripe *stripe, StripeOutput *output, double tolerance,
                      Findings *findings);

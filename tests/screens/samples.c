@@ -14,37 +14,37 @@ static void amplify(Sample *samples, size_t count, float gain) {
     for (size_t n = 0; n < count; n++) samples[n] = (Sample){samples[n].re * gain, samples[n].im * gain};
 }
 
-void fill_with_signals(Scene *scene, Header *header) {
-    synth_noise(header, SEED, scene->samples);
+void fill_with_signals(Prepared *prepared, Header *header) {
+    synth_noise(header, SEED, prepared->samples);
     for (InjectionKind kind = 0; kind < INJECTION_KINDS; kind++) {
         Injection injection = injection_default(kind, header);
-        synth_inject(header, SEED, &injection, scene->samples);
+        synth_inject(header, SEED, &injection, prepared->samples);
     }
-    amplify(scene->samples, header->sample_count, 0.005f); // as faint as smoothing leaves them
+    amplify(prepared->samples, header->sample_count, 0.005f); // as faint as smoothing leaves them
 }
 
-void fill_with_carrier(Scene *scene, Header *header) {
-    synth_noise(header, SEED, scene->samples);
+void fill_with_carrier(Prepared *prepared, Header *header) {
+    synth_noise(header, SEED, prepared->samples);
     Injection carrier = {.kind = INJECT_TONE, .power = 1e4, .frequency = header->sample_rate * 5 / 32};
-    synth_inject(header, SEED, &carrier, scene->samples);
+    synth_inject(header, SEED, &carrier, prepared->samples);
 }
 
-void fill_with_dead_chunk(Scene *scene, Header *header) {
+void fill_with_dead_chunk(Prepared *prepared, Header *header) {
     size_t quarter = header->sample_count / 4;
-    synth_noise(header, SEED, scene->samples);
-    amplify(scene->samples + quarter, quarter, 0);
-    amplify(scene->samples + 2 * quarter, quarter, (float)sqrt(SILENCE / 2));
+    synth_noise(header, SEED, prepared->samples);
+    amplify(prepared->samples + quarter, quarter, 0);
+    amplify(prepared->samples + 2 * quarter, quarter, (float)sqrt(SILENCE / 2));
 }
 
-void fill_with_constant(Scene *scene, Header *header) {
-    for (size_t n = 0; n < header->sample_count; n++) scene->samples[n] = (Sample){0.3f, -0.7f};
+void fill_with_constant(Prepared *prepared, Header *header) {
+    for (size_t n = 0; n < header->sample_count; n++) prepared->samples[n] = (Sample){0.3f, -0.7f};
 }
 
-void fill_with_bursts(Scene *scene, Header *header) {
+void fill_with_bursts(Prepared *prepared, Header *header) {
     size_t count = header->sample_count;
-    synth_noise(header, SEED, scene->samples);
-    for (size_t n = 1; n <= 3; n++) scene->samples[count / 7 + n * 700].re = 2000;
-    amplify(scene->samples + count * 3 / 4, 600, 30);
+    synth_noise(header, SEED, prepared->samples);
+    for (size_t n = 1; n <= 3; n++) prepared->samples[count / 7 + n * 700].re = 2000;
+    amplify(prepared->samples + count * 3 / 4, 600, 30);
 }
 
 // A steady bin but for three evenly spaced points, which are `ratio` times the mean.
@@ -58,10 +58,10 @@ static bool ignore(void *context, const Sighting *sighting) {
     return true;
 }
 
-static void move_peak_thresholds(Scene *scene, Settings *settings) {
+static void move_peak_thresholds(Prepared *prepared, Settings *settings) {
     Error error;
     bool gate_closed = true;
-    Examiner *examiner = examiner_create(scene, &error);
+    Examiner *examiner = examiner_create(prepared, &error);
     assert_non_null(examiner);
     Witness nobody = {ignore, NULL};
     settings->spike_thresh = examine(examiner, &(Place){.kind = SPIKE}, &gate_closed, nobody) * (1 - 1e-9);
@@ -70,7 +70,7 @@ static void move_peak_thresholds(Scene *scene, Settings *settings) {
     examiner_destroy(examiner);
 }
 
-void fill_at_thresholds(Scene *scene, Header *header) {
+void fill_at_thresholds(Prepared *prepared, Header *header) {
     const uint32_t spectra = header->sample_count / THRESHOLD_LENGTH, period = spectra / 3 - 2;
     const double pulse_ratio = inverse_log_gamma_tail(3, -header->settings.pulse_thresh - log(period)) / 3;
     Error error;
@@ -87,10 +87,10 @@ void fill_at_thresholds(Scene *scene, Header *header) {
         }
         fft_transform(fft, THRESHOLD_LENGTH, im, re);
         for (size_t n = 0; n < THRESHOLD_LENGTH; n++) {
-            scene->samples[(size_t)spectrum * THRESHOLD_LENGTH + n] = (Sample){(float)re[n], (float)im[n]};
+            prepared->samples[(size_t)spectrum * THRESHOLD_LENGTH + n] = (Sample){(float)re[n], (float)im[n]};
         }
     }
     fft_destroy(fft);
-    scene->sample_power = 1; // until it is measured: it only decides what is silent
-    move_peak_thresholds(scene, &header->settings);
+    prepared->sample_power = 1; // until it is measured: it only decides what is silent
+    move_peak_thresholds(prepared, &header->settings);
 }

@@ -16,11 +16,11 @@
 
 static const Bars LOW_BARS = {.spike = 0, .autocorrelation = 0, .pulse = 0.85f, .gaussian = -12};
 
-// One screen on one scene.
+// One screen on one workunit.
 typedef struct {
     const Subject *subject;
     const Reference *reference;
-    Harvest *harvest;
+    StripeOutput *output;
     Findings findings;
     size_t stripes, careful_stripes;
 } Trial;
@@ -38,16 +38,16 @@ typedef struct {
 static StripeStatus screen_once(Trial *trial, const Stripe *stripe) {
     Screen *screen = trial->subject->screen;
     Error error;
-    trial->harvest->candidates.count = 0;
+    trial->output->proposals.count = 0;
     trial->stripes++;
     trial->careful_stripes += stripe->careful;
-    MUST(screen->submit(screen, stripe, &error) && screen->collect(screen, trial->harvest, &error), error);
-    return trial->harvest->status;
+    MUST(screen->submit(screen, stripe, &error) && screen->collect(screen, trial->output, &error), error);
+    return trial->output->status;
 }
 
 // Sends a stripe again as the search would, until all of it is screened.
 static void try_pairs(Trial *trial, uint32_t first, uint32_t count, Bars bars) {
-    const Plan *plan = &trial->reference->scene->plan;
+    const Plan *plan = &trial->reference->prepared->plan;
     for (uint32_t end = first + count; first < end;) {
         Stripe stripe = {first, count < end - first ? count : end - first, bars, .careful = false};
         stripe.probe = choose_probe(plan, first, stripe.pair_count, trial->stripes);
@@ -61,7 +61,7 @@ static void try_pairs(Trial *trial, uint32_t first, uint32_t count, Bars bars) {
             continue;
         }
         assert_int_equal(status, STRIPE_SCREENED);
-        compare_harvest(trial->reference, &stripe, trial->harvest, trial->subject->tolerance,
+        compare_output(trial->reference, &stripe, trial->output, trial->subject->tolerance,
                         &trial->findings);
         first += stripe.pair_count;
     }
@@ -74,7 +74,7 @@ static float just_under_leader(const Reference *reference, SignalKind kind, floa
 
 static void try_all_stripes(Trial *trial) {
     const Reference *reference = trial->reference;
-    const uint32_t pairs = (uint32_t)reference->scene->plan.pair_count;
+    const uint32_t pairs = (uint32_t)reference->prepared->plan.pair_count;
     // Alone, each pair is probed and has leaders of its own.
     for (uint32_t pair = 0; pair < pairs; pair++) try_pairs(trial, pair, 1, reference->bars);
 
@@ -100,19 +100,19 @@ static void print_trial(const Trial *trial) {
 
 static size_t count_faults(const Subject *subject, const Reference *reference) {
     Error error;
-    Trial trial = {subject, reference, .harvest = allocate(1, sizeof(Harvest), &error)};
-    MUST(trial.harvest && subject->screen->load(subject->screen, reference->scene, (Leash){0}, &error),
+    Trial trial = {subject, reference, .output = allocate(1, sizeof(StripeOutput), &error)};
+    MUST(trial.output && subject->screen->load(subject->screen, reference->prepared, (StopToken){0}, &error),
          error);
     try_all_stripes(&trial);
     subject->screen->unload(subject->screen);
     print_trial(&trial);
-    candidates_free(&trial.harvest->candidates);
-    free(trial.harvest);
+    proposals_free(&trial.output->proposals);
+    free(trial.output);
     return trial.findings.faults;
 }
 
 static unsigned reportable_kinds(const Reference *reference) {
-    const Candidates *all = &reference->harvest->candidates;
+    const Proposals *all = &reference->output->proposals;
     unsigned kinds = 0;
     for (size_t i = 0; i < all->count; i++)
         kinds |= (unsigned)all->items[i].may_report << all->items[i].place.kind;
@@ -121,7 +121,7 @@ static unsigned reportable_kinds(const Reference *reference) {
 
 typedef struct {
     Workunit workunit;
-    Scene scene;
+    Prepared prepared;
     Reference reference;
 } Bench;
 
@@ -129,15 +129,15 @@ static void bench_open(Bench *bench, const Case *test) {
     Error error;
     Bars bars = LOW_BARS;
     bars.gate_open = test->gate_open;
-    MUST(case_create_scene(test, &bench->workunit, &bench->scene, &error) &&
-             reference_create(&bench->scene, bars, &bench->reference, &error),
+    MUST(case_prepare(test, &bench->workunit, &bench->prepared, &error) &&
+             reference_create(&bench->prepared, bars, &bench->reference, &error),
          error);
     assert_int_equal(reportable_kinds(&bench->reference) & test->kinds, test->kinds);
 }
 
 static void bench_close(Bench *bench) {
     reference_free(&bench->reference);
-    scene_free(&bench->scene);
+    prepared_free(&bench->prepared);
     workunit_free(&bench->workunit);
 }
 
@@ -155,42 +155,42 @@ static void test_screens_match_the_plain_one(void **state) {
     assert_int_equal(faults, 0);
 }
 
-static size_t faults_in(const Reference *reference, const Stripe *stripe, Harvest *harvest) {
+static size_t faults_in(const Reference *reference, const Stripe *stripe, StripeOutput *output) {
     Findings findings = {.quiet = true};
-    compare_harvest(reference, stripe, harvest, 1e-3, &findings);
+    compare_output(reference, stripe, output, 1e-3, &findings);
     return findings.faults;
 }
 
-static void test_the_comparison_notices_spoilt_harvests(void **state) {
+static void test_the_comparison_notices_spoilt_outputs(void **state) {
     const Fixture *fixture = *state;
     Error error;
     Bench bench = {0};
     bench_open(&bench, case_named("open gate"));
     Trial trial = {fixture->subjects->items, &bench.reference,
-                   .harvest = allocate(1, sizeof(Harvest), &error)};
+                   .output = allocate(1, sizeof(StripeOutput), &error)};
     Screen *screen = trial.subject->screen;
-    MUST(trial.harvest && screen->load(screen, &bench.scene, (Leash){0}, &error), error);
+    MUST(trial.output && screen->load(screen, &bench.prepared, (StopToken){0}, &error), error);
     Stripe stripe = {.pair_count = 1, .bars = bench.reference.bars, .careful = true};
     assert_int_equal(screen_once(&trial, &stripe), STRIPE_SCREENED);
     screen->unload(screen);
-    assert_int_equal(faults_in(&bench.reference, &stripe, trial.harvest), 0);
+    assert_int_equal(faults_in(&bench.reference, &stripe, trial.output), 0);
 
-    Candidates *sent = &trial.harvest->candidates;
-    Candidate *strongest = sent->items;
-    for (Candidate *other = sent->items; other != sent->items + sent->count; other++) {
+    Proposals *sent = &trial.output->proposals;
+    Proposal *strongest = sent->items;
+    for (Proposal *other = sent->items; other != sent->items + sent->count; other++) {
         if (other->place.kind == SPIKE && other->value > strongest->value) strongest = other;
     }
-    const Candidate sound = *strongest;
-    Candidate spoilt[] = {sound, sound, sound, sent->items[sent->count - 1]};
+    const Proposal sound = *strongest;
+    Proposal spoilt[] = {sound, sound, sound, sent->items[sent->count - 1]};
     spoilt[0].value -= 2.1f * sound.slack;
     spoilt[1].may_report = false;
     spoilt[2].ceiling = sound.value - 2 * sound.slack;
     for (size_t i = 0; i < COUNT_OF(spoilt); i++) {
         *strongest = spoilt[i];
-        assert_int_equal(faults_in(&bench.reference, &stripe, trial.harvest), 1);
+        assert_int_equal(faults_in(&bench.reference, &stripe, trial.output), 1);
     }
-    candidates_free(sent);
-    free(trial.harvest);
+    proposals_free(sent);
+    free(trial.output);
     bench_close(&bench);
 }
 
@@ -217,7 +217,7 @@ int main(void) {
 
     Fixture fixtures[MOST_TESTS] = {{.subjects = &subjects}};
     struct CMUnitTest tests[MOST_TESTS] = {
-        cmocka_unit_test_prestate(test_the_comparison_notices_spoilt_harvests, &fixtures[0]),
+        cmocka_unit_test_prestate(test_the_comparison_notices_spoilt_outputs, &fixtures[0]),
         cmocka_unit_test_prestate(test_a_gpu_takes_part, &subjects),
     };
     size_t count = 2;

@@ -15,7 +15,7 @@
 // A workunit, and its honest result as a server reads it.
 typedef struct {
     Workunit workunit;
-    Scene scene;
+    Prepared prepared;
     ResultFile file;
 } Searched;
 
@@ -23,9 +23,9 @@ static void search(Searched *searched) {
     Error error;
     SearchState state = {0};
     Screen *screen = plain_screen_create(&error);
-    assert_true(scene_create(&searched->workunit, &searched->scene, &error));
+    assert_true(prepare_workunit(&searched->workunit, &searched->prepared, &error));
     assert_int_equal(
-        search_run(&searched->scene, screen, &(SearchOptions){0}, &state, &(SearchTally){0}, &error),
+        search_run(&searched->prepared, screen, &(SearchOptions){0}, &state, &(SearchTally){0}, &error),
         SEARCH_DONE);
     screen->destroy(screen);
 
@@ -63,7 +63,7 @@ static Searched *searched_create(double angle_range, double faster, uint32_t max
 
 static void searched_destroy(Searched *searched) {
     result_file_free(&searched->file);
-    scene_free(&searched->scene);
+    prepared_free(&searched->prepared);
     workunit_free(&searched->workunit);
     free(searched);
 }
@@ -78,10 +78,10 @@ static int tear_down(void **state) {
     return 0;
 }
 
-static Findings audit(const Scene *scene, const ResultFile *file) {
+static Findings audit(const Prepared *prepared, const ResultFile *file) {
     Findings findings;
     Error error;
-    assert_true(audit_result(scene, file, USUAL_AUDIT_READS, &findings, &error));
+    assert_true(audit_result(prepared, file, USUAL_AUDIT_READS, &findings, &error));
     return findings;
 }
 
@@ -93,7 +93,7 @@ static void assert_one_finding(const Findings *findings, const char *words) {
 
 static void assert_passes(const Searched *searched) {
     Error why;
-    Findings findings = audit(&searched->scene, &searched->file);
+    Findings findings = audit(&searched->prepared, &searched->file);
     if (findings.count) fail_msg("%s", findings.reasons[0].message);
     if (!result_is_plausible(&searched->file, &why)) fail_msg("%s", why.message);
 }
@@ -112,7 +112,7 @@ static ResultFile claiming(const Searched *searched, Signal *signals, size_t cou
 
 static Findings audit_one(const Searched *searched, Signal signal) {
     ResultFile file = claiming(searched, &signal, 1);
-    return audit(&searched->scene, &file);
+    return audit(&searched->prepared, &file);
 }
 
 static void honest_results_pass(void **state) {
@@ -164,7 +164,7 @@ static void a_signal_counts_once_however_often_it_is_listed(void **state) {
     Findings findings;
     Error error;
     // It fits a limit of one pass over the samples.
-    assert_true(audit_result(&searched->scene, &file, MIN_SAMPLES, &findings, &error));
+    assert_true(audit_result(&searched->prepared, &file, MIN_SAMPLES, &findings, &error));
     assert_in_range(findings.count, MAX_SIGNALS - 64, MAX_SIGNALS - 1);
     assert_non_null(strstr(findings.reasons[0].message, "more often"));
     free(copies);
@@ -174,7 +174,7 @@ static void too_much_work_is_refused(void **state) {
     const Searched *searched = *state;
     Findings findings;
     Error error;
-    assert_false(audit_result(&searched->scene, &searched->file, MIN_SAMPLES, &findings, &error));
+    assert_false(audit_result(&searched->prepared, &searched->file, MIN_SAMPLES, &findings, &error));
     assert_non_null(strstr(error.message, "limit"));
 }
 
@@ -183,9 +183,9 @@ static Findings audit_below_threshold(const Searched *searched, double share) {
     Signal spike = first_of(searched, SPIKE);
     ResultFile file = claiming(searched, &spike, 1);
     file.header.settings.spike_thresh = spike.peak_power * (1 + share);
-    Scene scene = searched->scene;
-    scene.header = &file.header;
-    return audit(&scene, &file);
+    Prepared prepared = searched->prepared;
+    prepared.header = &file.header;
+    return audit(&prepared, &file);
 }
 
 static void only_rounding_may_take_a_signal_over_its_threshold(void **state) {
@@ -197,7 +197,7 @@ static void only_rounding_may_take_a_signal_over_its_threshold(void **state) {
 static Findings spot_all(const Searched *searched, const Result *result) {
     Findings findings;
     Error error;
-    assert_true(spot_check(&searched->scene, result, &(Spot){.pairs = MAX_PAIRS}, &findings, &error));
+    assert_true(spot_check(&searched->prepared, result, &(Spot){.pairs = MAX_PAIRS}, &findings, &error));
     return findings;
 }
 

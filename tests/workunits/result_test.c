@@ -5,7 +5,8 @@
 
 #include "base/memory_file.h"
 #include "tests/unit.h"
-#include "workunits/signal_fields.h"
+#include "workunits/signal.h"
+#include "workunits/header_compose.h"
 
 typedef struct {
     Header header;

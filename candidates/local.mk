@@ -1,0 +1,9 @@
+noinst_LIBRARIES += libcandidates.a
+libcandidates_a_SOURCES =
+libcandidates_a_SOURCES += candidates/catalogue.c candidates/catalogue.h
+libcandidates_a_SOURCES += candidates/gaussian_odds.c candidates/gaussian_odds.h
+libcandidates_a_SOURCES += candidates/groups.c candidates/groups.h
+libcandidates_a_SOURCES += candidates/lines.c candidates/lines.h
+libcandidates_a_SOURCES += candidates/observation.c candidates/observation.h
+libcandidates_a_SOURCES += candidates/odds.c candidates/odds.h
+libcandidates_a_SOURCES += candidates/tone.c candidates/tone.h

@@ -1,4 +1,0 @@
-// The files of cli/report/page/, which embed.sh turns into C at build time.
-#pragma once
-
-extern const char page_template[], page_style[], page_script[];

@@ -1,0 +1,23 @@
+// A workunit made ready to search: smoothed samples and a plan. Screens and the judge only read it.
+#pragma once
+
+#include "client/plan.h"
+#include "dsp/elementary.h"
+#include "workunits/workunit.h"
+
+// A spectrum, bin or segment fainter than this share of the mean power holds only rounding error,
+// and yields nothing.
+#define SILENCE 1e-6
+
+typedef struct {
+    const Header *header; // borrowed from the workunit
+    Plan plan;
+    Sample *samples;     // starts on a cache line
+    double sample_power; // their mean; a bin of an FFT of length L has L times as much
+} Prepared;
+
+bool prepare_workunit(const Workunit *workunit, Prepared *prepared, Error *error);
+void prepared_free(Prepared *prepared);
+
+// De-chirping multiplies sample n by phasor(chirp * n * n). Opposite rates give opposite chirps.
+Turn prepared_chirp(const Prepared *prepared, double drift_rate);

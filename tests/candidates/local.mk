@@ -1,0 +1,2 @@
+check_PROGRAMS += tests/candidates/groups_test
+check_PROGRAMS += tests/candidates/tone_test

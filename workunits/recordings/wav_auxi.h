@@ -1,7 +1,0 @@
-// The "auxi" chunk of a WAV file, in which radio programs note the tuning and the time.
-#pragma once
-
-#include "workunits/recordings/recording.h"
-
-// Sets the capture's frequency and start where the chunk gives them, and passes over what it cannot read.
-void wav_read_auxi(const uint8_t *chunk, size_t size, Capture *capture);
