@@ -1,9 +1,9 @@
 // All the detections of one or many results, each with its odds, sorted and gathered into signals.
 #pragma once
 
-#include "candidates/tone.h"
 #include "candidates/groups.h"
 #include "candidates/odds.h"
+#include "candidates/tone.h"
 #include "workunits/result.h"
 
 // A workunit, as far as the page speaks of it.

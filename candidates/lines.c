@@ -32,8 +32,8 @@ static bool list_spikes(const Prepared *prepared, const Result *result, Spike *s
         Location location;
         if (!locate_signal(prepared->header, &prepared->plan, signal, &location, error))
             return FAIL_IN(error, "signal %zu", i + 1);
-        Tone stated = tone_at_grid_point(prepared->header, signal->fft_len, location.likeliest.row, signal->freq,
-                                         signal->chirp_rate);
+        Tone stated = tone_at_grid_point(prepared->header, signal->fft_len, location.likeliest.row,
+                                         signal->freq, signal->chirp_rate);
         stated.power = signal->peak_power;
         spikes[(*count)++] = (Spike){i, location.rows, stated};
     }
@@ -44,8 +44,9 @@ static bool list_spikes(const Prepared *prepared, const Result *result, Spike *s
 static Tone refine_spike(const Prepared *prepared, const Signal *signal, Run spectra) {
     Tone best = {.power = -1};
     for (uint32_t i = 0; i < spectra.count; i++) {
-        Tone tone = tone_fit(prepared, tone_at_grid_point(prepared->header, signal->fft_len, spectra.first + i,
-                                                       signal->freq, signal->chirp_rate));
+        Tone tone =
+            tone_fit(prepared, tone_at_grid_point(prepared->header, signal->fft_len, spectra.first + i,
+                                                  signal->freq, signal->chirp_rate));
         if (tone.power > best.power) best = tone;
     }
     return tone_extend(prepared, best);
@@ -97,12 +98,14 @@ static void merge(const Prepared *prepared, const Result *result, const Spike *s
     }
 }
 
-bool lines_find(const Prepared *prepared, const Result *result, size_t most_fits, Lines *lines, Error *error) {
+bool lines_find(const Prepared *prepared, const Result *result, size_t most_fits, Lines *lines,
+                Error *error) {
     *lines = (Lines){.items = allocate(result->count, sizeof(Line), error),
                      .line_of = allocate(result->count, sizeof(size_t), error)};
     Spike *spikes = allocate(result->count, sizeof *spikes, error);
     size_t count = 0;
-    bool ok = lines->items && lines->line_of && spikes && list_spikes(prepared, result, spikes, &count, error);
+    bool ok =
+        lines->items && lines->line_of && spikes && list_spikes(prepared, result, spikes, &count, error);
     if (ok) {
         for (size_t i = 0; i < result->count; i++) lines->line_of[i] = NO_LINE;
         merge(prepared, result, spikes, count, most_fits, lines);

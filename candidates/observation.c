@@ -3,14 +3,15 @@
 #include <string.h>
 
 #include "base/input_file.h"
-#include "workunits/identity.h"
 #include "client/locate.h"
+#include "workunits/identity.h"
 
 static bool check_places(const Observation *observation, Error *error) {
     const Prepared *prepared = &observation->prepared;
     for (size_t i = 0; i < observation->result.count; i++) {
         Location location;
-        if (!locate_signal(prepared->header, &prepared->plan, &observation->result.signals[i], &location, error))
+        if (!locate_signal(prepared->header, &prepared->plan, &observation->result.signals[i], &location,
+                           error))
             return FAIL_IN(error, "signal %zu", i + 1);
     }
     return true;

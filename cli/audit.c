@@ -53,7 +53,8 @@ static ExitStatus audit(const AuditOptions *options, const Prepared *prepared, c
            findings.count ? "failed" : "passed", result->count, claim_count(result) - result->count);
     if (options->spot)
         printf("%s is missing from %zu of the %zu pairs (--seed %u)\n",
-               findings.count ? "but something" : "nothing", spot.pairs, prepared->plan.pair_count, spot.seed);
+               findings.count ? "but something" : "nothing", spot.pairs, prepared->plan.pair_count,
+               spot.seed);
     print_findings(&findings);
     return findings.count ? EXIT_NO : EXIT_YES;
 }

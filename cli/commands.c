@@ -8,6 +8,7 @@
 
 const Command *const commands[] = {
 #define COMMAND(name) &name##_command,
+#include "cli/commands.def"
 #undef COMMAND
     NULL,
 };

@@ -1,9 +1,9 @@
 // starsift refine: a result's spikes, between the grid's points and merged.
 #include "base/text.h"
-#include "cli/command.h"
-#include "cli/records.h"
 #include "candidates/lines.h"
 #include "candidates/observation.h"
+#include "cli/command.h"
+#include "cli/records.h"
 
 typedef struct {
     int format; // a RecordFormat

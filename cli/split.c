@@ -11,9 +11,9 @@
 #include "cli/complain.h"
 #include "cli/progress.h"
 #include "cli/split/forecast.h"
-#include "workunits/limits.h"
 #include "recordings/splitter.h"
 #include "recordings/steady_lines.h"
+#include "workunits/limits.h"
 
 typedef struct {
     const char *folder;

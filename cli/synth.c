@@ -9,8 +9,8 @@
 #include "cli/command.h"
 #include "cli/injection_text.h"
 #include "client/plan.h"
-#include "workunits/limits.h"
 #include "workunits/header_compose.h"
+#include "workunits/limits.h"
 
 typedef struct {
     const char *output, *name;

@@ -24,7 +24,7 @@ static void move_key(Codec *codec, CheckpointKey *key) {
 
 static void move_signal(Codec *codec, Signal *signal) {
     uint32_t kind = signal->kind;
-    codec_at_most(codec, &kind, SIGNAL_KINDS - 1);
+    codec_at_most(codec, &kind, CLASSIC_KINDS - 1);
     signal->kind = kind;
     double *numbers[] = {
         &signal->peak_power, &signal->mean_power,     &signal->time,       &signal->ra,     &signal->decl,
@@ -45,7 +45,7 @@ static void move_standing(Codec *codec, SearchState *state) {
     codec_bool(codec, &state->result.overflow);
     codec_bool(codec, &state->gate_closed);
     codec_bool(codec, &state->gaussian_reported);
-    for (int kind = 0; kind < SIGNAL_KINDS; kind++) {
+    for (int kind = 0; kind < CLASSIC_KINDS; kind++) {
         codec_bool(codec, &state->result.has_best[kind]);
         if (!state->result.has_best[kind]) continue;
         codec_double(codec, &state->best_rank[kind]);

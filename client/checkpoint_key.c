@@ -17,7 +17,8 @@ static void add_observation(Codec *sum, const Header *header) {
     ADD(sum, header->sample_rate, header->center_hz, header->base_hz, header->start_julian_date);
     ADD(sum, header->angle_range, header->beam_width, header->receiver_mhz, header->pointing_count);
     for (size_t i = 0; i < header->pointing_count; i++)
-        ADD(sum, header->pointings[i].julian_date, header->pointings[i].ra_hours, header->pointings[i].dec_degrees);
+        ADD(sum, header->pointings[i].julian_date, header->pointings[i].ra_hours,
+            header->pointings[i].dec_degrees);
 }
 
 // All but max_signals, for which the key has the cap in force.
@@ -38,12 +39,11 @@ static void add_settings(Codec *sum, const Settings *set) {
 
 CheckpointKey checkpoint_key(const Workunit *workunit, const Plan *plan, uint32_t max_signals) {
     const Header *header = &workunit->header;
-    Codec samples = {0}, settings = {0};
-    codec_bytes(&samples, workunit->payload, (size_t)header->sample_count * header->bits_per_sample / 8);
+    Codec settings = {0};
     add_observation(&settings, header);
     add_settings(&settings, &header->settings);
     return (CheckpointKey){
-        .samples_crc = samples.crc,
+        .samples_crc = workunit_checksum(workunit),
         .settings_crc = settings.crc,
         .max_signals = header_signal_cap(header, max_signals),
         .pair_count = (uint32_t)plan->pair_count,

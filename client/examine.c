@@ -104,7 +104,8 @@ double examine(Examiner *examiner, const Place *place, bool *gate_closed, Witnes
     const Prepared *prepared = examiner->prepared;
     Pair pair = prepared->plan.pairs[place->pair];
     const LengthPlan *at = &prepared->plan.lengths[pair.log_length];
-    Site site = {prepared, &prepared->header->settings, at, *place, pair_drift_rate(&prepared->plan, pair), witness};
+    Site site = {prepared, &prepared->header->settings, at, *place, pair_drift_rate(&prepared->plan, pair),
+                 witness};
     if (place->kind == SPIKE || place->kind == AUTOCORR) return examine_spectrum(examiner->spectra, &site);
     if (place->kind == TRIPLET || place->kind == PULSE) return examine_segment(examiner, &site);
     const double *power =

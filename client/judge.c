@@ -51,7 +51,7 @@ static bool in_session(const Hearing *hearing) {
 static void report(Hearing *hearing, const Signal *signal) {
     Result *result = &hearing->state->result;
     if (!result_append(result, signal, hearing->error)) hearing->verdict = VERDICT_FAILED;
-    result->overflow = result->count >= hearing->judge->max_signals;
+    result->overflow = result_classic_count(result) >= hearing->judge->max_signals;
 }
 
 // Once a Gaussian has been reported, later ones must be reported to be best.
@@ -170,7 +170,8 @@ static size_t put_off_contenders(Hearing *hearing, Proposal *contenders, size_t 
     return gaussians;
 }
 
-Verdict judge_stripe(Judge *judge, const Stripe *stripe, StripeOutput *output, SearchState *state, Error *error) {
+Verdict judge_stripe(Judge *judge, const Stripe *stripe, StripeOutput *output, SearchState *state,
+                     Error *error) {
     if (!output_is_sound(judge->prepared, examiner_spectra(judge->examiner), stripe, output, error))
         return VERDICT_FAULTY;
     judge->promised.spike = fmaxf(judge->promised.spike, output->raised.spike);

@@ -15,7 +15,7 @@ typedef struct {
 
     SearchState settled;            // what to go back to; it shares the live state's list of signals
     Place best_place[SIGNAL_KINDS]; // to decide ties; all zeros, the very first place, for settled bests
-    Proposals waiting;             // contenders for a best that have yet to be heard
+    Proposals waiting;              // contenders for a best that have yet to be heard
     Bars promised;                  // what the screen says that they reach
 } Judge;
 
@@ -35,7 +35,8 @@ Bars judge_bars(const Judge *judge, const SearchState *state);
 
 // Checks a stripe's output and adds its signals to the state. Reorders the proposals. Contenders for the
 // best spike, autocorrelation and pulse are left waiting, since a later stripe's often beat them unheard.
-Verdict judge_stripe(Judge *judge, const Stripe *stripe, StripeOutput *output, SearchState *state, Error *error);
+Verdict judge_stripe(Judge *judge, const Stripe *stripe, StripeOutput *output, SearchState *state,
+                     Error *error);
 
 // Hears those who wait. If they are accepted, the state is whole and verified.
 Verdict judge_settle(Judge *judge, SearchState *state, Error *error);

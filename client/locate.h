@@ -1,9 +1,9 @@
 // From a signal as a result states it, back to the places of the search where it can have been found.
 #pragma once
 
-#include "client/proposal.h"
 #include "client/folds.h"
 #include "client/plan.h"
+#include "client/proposal.h"
 
 typedef struct {
     uint32_t first, count;

@@ -56,7 +56,7 @@ static bool visit(PlainScreen *plain, Place place) {
     double ceiling = summary.rank > -INFINITY ? summary.rank + SLACK * (1 + fabs(summary.rank)) : -INFINITY;
     if (!summary.reportable && !closes_gate && !(ceiling > bar_of(bars, place.kind))) return true;
     Proposal proposal = {place, (float)value, (float)(SLACK * (1 + fabs(value))), (float)ceiling,
-                           summary.reportable};
+                         summary.reportable};
     return proposals_append(&plain->output->proposals, &proposal, 1, plain->error);
 }
 
@@ -86,8 +86,8 @@ static bool screen_pair(PlainScreen *plain, uint32_t index) {
     const Plan *plan = &plain->prepared->plan;
     const LengthPlan *at = &plan->lengths[plan->pairs[index].log_length];
     Spectra *spectra = examiner_spectra(plain->examiner);
-    double rate = pair_drift_rate(plan, plan->pairs[index]), unit = at->length * plain->prepared->sample_power,
-           total = 0;
+    double rate = pair_drift_rate(plan, plan->pairs[index]),
+           unit = at->length * plain->prepared->sample_power, total = 0;
     if (!spectra_keep_pair(spectra, rate, at->length, plain->error)) return false;
 
     Probe probe = plain->stripe.probe;

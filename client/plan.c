@@ -161,7 +161,8 @@ static void advance(Walk *walk, double grid_step) {
 static bool check_overlaps(const Plan *plan, const Walk *walks, Error *error) {
     for (int log_length = 0; log_length < LOG_LENGTHS; log_length++) {
         const LengthPlan *at = &plan->lengths[log_length];
-        if (walks[log_length].index == WALK_OVER || !(at->triplets || walks[log_length].pulses_every)) continue;
+        if (walks[log_length].index == WALK_OVER || !(at->triplets || walks[log_length].pulses_every))
+            continue;
         double overlap = (double)at->segment_count * at->segment_length / at->spectra;
         if (overlap > MOST_SEGMENTS_A_SPECTRUM)
             return FAIL(error, ERROR_INPUT,

@@ -2,8 +2,8 @@
 // every place that may be reported or may beat a bar. It may prune and round as its slack allows.
 #pragma once
 
-#include "client/proposal.h"
 #include "client/prepared.h"
+#include "client/proposal.h"
 #include "client/work.h"
 
 // Lets the owner of a search pause or stop it.
@@ -56,7 +56,7 @@ typedef enum {
 // Powers are in units of the expected mean, length * sample_power.
 typedef struct {
     StripeStatus status;
-    Proposals proposals;              // emptied by the caller
+    Proposals proposals;                // emptied by the caller
     float mean_power[MAX_STRIPE_PAIRS]; // of each pair's spectra, so 1 if all is well
     float probed_power;
     Bars raised; // the bars at the stripe's end, if the screen has `settle_seconds`

@@ -219,8 +219,8 @@ static SearchOutcome screen_all(Search *search) {
                                         : SEARCH_FAILED;
 }
 
-SearchOutcome search_run(const Prepared *prepared, Screen *screen, const SearchOptions *options, SearchState *state,
-                         SearchTally *tally, Error *error) {
+SearchOutcome search_run(const Prepared *prepared, Screen *screen, const SearchOptions *options,
+                         SearchState *state, SearchTally *tally, Error *error) {
     if (!(prepared->sample_power > 0)) state->next_pair = (uint32_t)prepared->plan.pair_count;
     if (is_finished(&prepared->plan, state)) {
         state->progress = 1;

@@ -26,5 +26,5 @@ typedef enum {
 } SearchOutcome;
 
 // Goes on from `state`. However it ends, `state` holds only verified stripes.
-SearchOutcome search_run(const Prepared *prepared, Screen *screen, const SearchOptions *options, SearchState *state,
-                         SearchTally *tally, Error *error);
+SearchOutcome search_run(const Prepared *prepared, Screen *screen, const SearchOptions *options,
+                         SearchState *state, SearchTally *tally, Error *error);

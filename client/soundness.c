@@ -24,7 +24,8 @@ static bool power_is_kept(const Stripe *stripe, const StripeOutput *output, Erro
     return true;
 }
 
-static bool probe_is_right(const Prepared *prepared, Spectra *spectra, Probe probe, double claimed, Error *error) {
+static bool probe_is_right(const Prepared *prepared, Spectra *spectra, Probe probe, double claimed,
+                           Error *error) {
     Pair pair = prepared->plan.pairs[probe.pair];
     uint32_t length = 1U << pair.log_length;
     double rate = pair_drift_rate(&prepared->plan, pair);
@@ -41,15 +42,14 @@ static bool is_well_formed(const Plan *plan, const Stripe *stripe, const Proposa
            isfinite(proposal->slack) && !isnan(proposal->ceiling);
 }
 
-bool output_is_sound(const Prepared *prepared, Spectra *spectra, const Stripe *stripe, const StripeOutput *output,
-                      Error *error) {
+bool output_is_sound(const Prepared *prepared, Spectra *spectra, const Stripe *stripe,
+                     const StripeOutput *output, Error *error) {
     for (size_t i = 0; i < output->proposals.count; i++)
         if (!is_well_formed(&prepared->plan, stripe, &output->proposals.items[i]))
             return FAIL(error, ERROR_DEVICE, "a proposal of the stripe from pair %u is garbled",
                         stripe->first_pair);
     // Nothing beats a bar that is not a number, so the screen would have kept back its contenders.
-    if (isnan(output->raised.spike) || isnan(output->raised.autocorrelation) ||
-        isnan(output->raised.pulse))
+    if (isnan(output->raised.spike) || isnan(output->raised.autocorrelation) || isnan(output->raised.pulse))
         return FAIL(error, ERROR_DEVICE, "a bar of the stripe from pair %u is garbled", stripe->first_pair);
     return power_is_kept(stripe, output, error) &&
            probe_is_right(prepared, spectra, stripe->probe, output->probed_power, error);

@@ -70,7 +70,8 @@ static void transform(Spectra *spectra, double drift_rate, size_t length, size_t
     Sweep sweep = {prepared_chirp(spectra->prepared, drift_rate), 0};
     size_t skipped = first * length % DECHIRP_BLOCK, origin = first * length - skipped;
     for (size_t done = 0; done < length; done += DECHIRP_BLOCK)
-        dechirp_block(spectra->prepared->samples, origin + done, sweep, spectra->re + done, spectra->im + done);
+        dechirp_block(spectra->prepared->samples, origin + done, sweep, spectra->re + done,
+                      spectra->im + done);
     double *re = spectra->re + skipped, *im = spectra->im + skipped;
     for (size_t i = 0; i < count; i++) fft_transform(spectra->fft, length, re + i * length, im + i * length);
     for (size_t i = 0; i < count * length; i++) power[i] = re[i] * re[i] + im[i] * im[i];

@@ -60,7 +60,8 @@ void channeliser_destroy(Channeliser *channeliser) {
     free(channeliser);
 }
 
-void channeliser_assign(Channeliser *channeliser, size_t subband, size_t channel, const bool passes[SUBBAND_BINS]) {
+void channeliser_assign(Channeliser *channeliser, size_t subband, size_t channel,
+                        const bool passes[SUBBAND_BINS]) {
     Group *group = &channeliser->groups[subband / BATCH];
     size_t lane = subband % BATCH;
     group->channel[lane] = channel;
@@ -154,7 +155,8 @@ ALSO_FOR_AVX2 static void overlap(Channeliser *channeliser, Group *group) {
 #pragma GCC unroll 4
         for (size_t step = 0; step < BATCH / 2; step++) {
             size_t i = first + step;
-            const Points *early = &channeliser->subband[left_at[i]], *late = &channeliser->subband[left_at[HOP + i]];
+            const Points *early = &channeliser->subband[left_at[i]],
+                         *late = &channeliser->subband[left_at[HOP + i]];
             parts[2 * step] = group->tail[i].re + early->re * window[i];
             parts[2 * step + 1] = group->tail[i].im + early->im * window[i];
             group->tail[i].re = late->re * window[HOP + i];

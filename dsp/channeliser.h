@@ -8,8 +8,8 @@
 
 #include <stdint.h>
 
-#include "dsp/sample.h"
 #include "dsp/batch_fft.h"
+#include "dsp/sample.h"
 
 enum {
     SUBBAND_BINS = 4096,
@@ -28,7 +28,8 @@ Channeliser *channeliser_create(size_t subband_count, Error *error);
 void channeliser_destroy(Channeliser *channeliser);
 
 // Says where in a step a subband's channel is, and which of its places pass. Its centre is SUBBAND_BINS / 2.
-void channeliser_assign(Channeliser *channeliser, size_t subband, size_t channel, const bool passes[SUBBAND_BINS]);
+void channeliser_assign(Channeliser *channeliser, size_t subband, size_t channel,
+                        const bool passes[SUBBAND_BINS]);
 
 // Takes one step of the first stage. True if that completes a hop of every subband.
 bool channeliser_feed(Channeliser *channeliser, const Points *channels);

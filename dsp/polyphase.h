@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-#include "dsp/sample.h"
 #include "dsp/batch_fft.h"
+#include "dsp/sample.h"
 
 typedef struct Polyphase Polyphase;
 

@@ -34,9 +34,9 @@ typedef struct {
     Probe probe;
     Bars bars;
     uint32_t proposal_count; // goes on counting when the list is full
-    uint32_t doubt_count;     // likewise
-    float gaussian_lead;      // of the highest ceiling over the bar
-    uint32_t imprecise;       // half precision was not enough
+    uint32_t doubt_count;    // likewise
+    float gaussian_lead;     // of the highest ceiling over the bar
+    uint32_t imprecise;      // half precision was not enough
     float probed_power;
     float mean_power[MAX_STRIPE_PAIRS];
     Doubt doubts[MOST_DOUBTS];

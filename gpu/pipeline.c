@@ -241,8 +241,9 @@ bool pipeline_settle_doubts(const Pipeline *pipeline, Workspace *workspace, cons
     const Resident *resident = &pipeline->resident;
     Batch batch = *stripe;
     batch.precision = SINGLE;
-    cudaError_t status = launch_second_look(&batch, resident->samples.memory, resident->device_sift.memory,
-                                            resident->prepared->plan.gaussian.points, workspace->floors.memory,
-                                            workspace->profiles.memory, workspace->stream);
+    cudaError_t status =
+        launch_second_look(&batch, resident->samples.memory, resident->device_sift.memory,
+                           resident->prepared->plan.gaussian.points, workspace->floors.memory,
+                           workspace->profiles.memory, workspace->stream);
     return finish_stage(workspace, STAGE_GAUSSIANS, status, error);
 }

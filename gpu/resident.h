@@ -1,4 +1,5 @@
-// A workunit as it stays on the device for a whole search: the samples, and the tables made from the settings.
+// A workunit as it stays on the device for a whole search: the samples, and the tables made from the
+// settings.
 #pragma once
 
 #include "client/sift/gaussian_floors.h"

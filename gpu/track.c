@@ -110,8 +110,8 @@ bool track_finish(Track *track, Pipeline *pipeline, StripeOutput *output, Error 
     while (is_crowded(track) && track->stripe.pair_count == 1)
         if (!rerun_with_room(track, pipeline, error)) return false;
     output->status = track->ledger.imprecise ? STRIPE_IMPRECISE
-                      : is_crowded(track)     ? STRIPE_CROWDED
-                                              : STRIPE_SCREENED;
+                     : is_crowded(track)     ? STRIPE_CROWDED
+                                             : STRIPE_SCREENED;
     if (output->status != STRIPE_SCREENED) return true;
     output->probed_power = track->ledger.probed_power;
     output->raised = track->ledger.bars;

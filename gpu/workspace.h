@@ -14,8 +14,8 @@ typedef struct {
 typedef struct {
     cudaStream_t stream;
     DeviceBuffer arena, sums, floors;
-    DeviceBuffer profiles;                 // of the doubts
-    DeviceBuffer replayed_jobs;            // where recordings find their jobs
+    DeviceBuffer profiles;                // of the doubts
+    DeviceBuffer replayed_jobs;           // where recordings find their jobs
     Recording recordings[LOG_LENGTHS][2]; // without and with pulses
     Stopwatch watch;
 } Workspace;

@@ -4,10 +4,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
-
-typedef struct {
-    double low_hz, high_hz;
-} Band;
+#include "workunits/origin.h"
 
 // All zeros is an empty list. Release `items` with free().
 typedef struct {

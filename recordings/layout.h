@@ -1,9 +1,9 @@
 // How one capture is cut across, into subbands.
 #pragma once
 
+#include "dsp/channeliser.h"
 #include "recordings/recording.h"
 #include "recordings/split_options.h"
-#include "dsp/channeliser.h"
 
 enum { MAX_SUBBANDS = 8192 };
 

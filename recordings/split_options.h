@@ -1,8 +1,8 @@
 // How a recording is to be cut up, and what its workunits are to say.
 #pragma once
 
-#include "workunits/header.h"
 #include "recordings/bands.h"
+#include "workunits/header.h"
 
 typedef struct {
     const char *name; // begins each workunit's

@@ -1,10 +1,10 @@
 #include "recordings/splitter.h"
 
-#include "workunits/limits.h"
-#include "recordings/describe.h"
 #include "dsp/polyphase.h"
+#include "recordings/describe.h"
 #include "recordings/sample_reader.h"
 #include "recordings/spool.h"
+#include "workunits/limits.h"
 
 typedef struct {
     SampleReader *reader;
@@ -31,7 +31,7 @@ static bool build_stages(Splitter *splitter, Error *error) {
         bool passes[SUBBAND_BINS];
         layout_passes(layout, &layout->subbands[i], passes);
         channeliser_assign(splitter->channeliser, i,
-                       polyphase_place(splitter->polyphase, layout->subbands[i].channel), passes);
+                           polyphase_place(splitter->polyphase, layout->subbands[i].channel), passes);
     }
     return true;
 }

@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "report/curve.h"
-#include "report/picture.h"
+#include "client/locate.h"
 #include "client/science/folded.h"
 #include "client/science/gaussian_model.h"
 #include "client/spectra.h"
-#include "client/locate.h"
+#include "report/curve.h"
+#include "report/picture.h"
 #include "workunits/signal.h"
 
 enum { BINS_EACH_SIDE = 24, SPECTRA_EACH_SIDE = 24, DELAYS_EACH_SIDE = 24, MOST_ROWS = 80 };
@@ -77,7 +77,8 @@ static Curve folded_curve(View *view, const double *power) {
 static Curve bin_curve(View *view, uint32_t bin) {
     const double *power = watch(view, bin);
     if (view->signal->kind == PULSE) return folded_curve(view, power);
-    size_t run = view->signal->kind == GAUSSIAN ? view->at->spectra / view->prepared->plan.gaussian.points : 1;
+    size_t run =
+        view->signal->kind == GAUSSIAN ? view->at->spectra / view->prepared->plan.gaussian.points : 1;
     size_t count = view->watched.count / run;
     for (size_t i = 0; i < count; i++) view->scratch[i] = mean_of(power + i * run, run);
     Range seconds = {view->watched.first * view->spectrum_seconds,
@@ -122,8 +123,8 @@ static Curve look_at_gaussian(View *view) {
     const GaussianShape *shape = &view->prepared->plan.gaussian;
     view->watched = (Run){0, view->at->spectra};
     view->unit = mean_of(watch(view, view->bin), view->watched.count) * view->signal->mean_power;
-    double centre =
-        floor(signal_seconds(view->prepared->header, view->signal) / view->prepared->plan.duration * shape->points);
+    double centre = floor(signal_seconds(view->prepared->header, view->signal) /
+                          view->prepared->plan.duration * shape->points);
     double height = view->signal->peak_power / view->signal->mean_power;
     for (uint32_t i = 0; i < shape->points; i++)
         view->fit[i] = 1 + height * gaussian_weight(shape, (uint32_t)fmin(fabs(i - centre), shape->points));

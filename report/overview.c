@@ -85,7 +85,8 @@ static const char *title_of(const Catalogue *catalogue, const char *path) {
     return *recording ? recording : folder;
 }
 
-bool overview_write(const char *workunit_folder, const char *result_folder, Page page, void (*complain)(const Error *), Error *error) {
+bool overview_write(const char *workunit_folder, const char *result_folder, Page page,
+                    void (*complain)(const Error *), Error *error) {
     Overview overview = {.catalogue.overview = true};
     bool done = list_inputs(result_folder, ".sah", true, &page, &overview.results, error) &&
                 list_inputs(workunit_folder ? workunit_folder : result_folder, ".wu", workunit_folder != NULL,

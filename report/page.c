@@ -6,11 +6,11 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "config.h"
 #include "report/embedded.h"
 #include "report/evidence.h"
 #include "report/picture.h"
 #include "report/waterfall.h"
-#include "config.h"
 
 // An overview lists no more detections than one result can hold, besides the near misses.
 enum { MOST_LISTED = MAX_SIGNALS + SIGNAL_KINDS };

@@ -1,8 +1,8 @@
 // Writes the page: the template, style and script of report/page/, around a catalogue as JSON.
 #pragma once
 
-#include "candidates/observation.h"
 #include "candidates/catalogue.h"
+#include "candidates/observation.h"
 
 typedef struct {
     const char *path, *title;

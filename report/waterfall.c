@@ -3,12 +3,13 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "report/picture.h"
 #include "client/spectra.h"
+#include "report/picture.h"
 
 enum { MOST_COLUMNS = 512, COLUMNS_A_ROW = 4, FEWEST_ADDED = 8 };
 
-static void add_spectra(const Prepared *prepared, Spectra *spectra, uint32_t bins_below_base, Picture *picture) {
+static void add_spectra(const Prepared *prepared, Spectra *spectra, uint32_t bins_below_base,
+                        Picture *picture) {
     uint32_t length = picture->columns, count = prepared->header->sample_count / length,
              run = count / picture->rows;
     double unit = prepared->sample_power * length * run;

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "validator/claim_check.h"
-#include "workunits/identity.h"
 #include "client/locate.h"
+#include "validator/claim_check.h"
 #include "validator/margin.h"
 #include "validator/signal_index.h"
+#include "workunits/identity.h"
 
 enum { MAX_PLACES = 1 << 21, MAX_SIGHTINGS = 4 * MAX_SIGNALS };
 
@@ -123,8 +123,8 @@ static void judge_claim(const Prepared *prepared, const Pass *pass, Claim claim,
     error_prefix(reason, "%s", claim_text(claim).text);
 }
 
-static bool audit_places(const Prepared *prepared, const Result *result, const Places *places, Findings *findings,
-                         Error *error) {
+static bool audit_places(const Prepared *prepared, const Result *result, const Places *places,
+                         Findings *findings, Error *error) {
     Pass pass = {
         .result = result,
         .examiner = examiner_create(prepared, error),
@@ -162,7 +162,8 @@ static bool must_claim_something(const Prepared *prepared) {
 }
 
 static bool is_worth_examining(const Prepared *prepared, const ResultFile *file, Error *why) {
-    if (!same_workunit(prepared->header, &file->header, why)) return FAIL_IN(why, "it is for another workunit");
+    if (!same_workunit(prepared->header, &file->header, why))
+        return FAIL_IN(why, "it is for another workunit");
     if (claim_count(&file->result) == 0 && must_claim_something(prepared))
         return FAIL(why, ERROR_INPUT, "it claims nothing, but a search of these samples has a best spike");
     return true;

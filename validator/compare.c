@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "workunits/identity.h"
 #include "validator/signal_index.h"
+#include "workunits/identity.h"
 
 static Claim nearest_claim(Claim claim, const Result *other, SignalIndex *index) {
     SignalKind kind = claim.signal->kind;

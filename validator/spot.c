@@ -81,14 +81,16 @@ static bool check_pairs(const Prepared *prepared, const Result *result, Findings
 }
 
 // What stricter thresholds would not find was at the edge, and counts for nothing.
-static bool check_with_margin(const Prepared *prepared, const Result *result, Findings *findings, Error *error) {
+static bool check_with_margin(const Prepared *prepared, const Result *result, Findings *findings,
+                              Error *error) {
     if (!check_pairs(prepared, result, findings, error)) return false;
     ShiftedPrepared strict;
     shift_thresholds(prepared, THRESHOLD_MARGIN, &strict);
     return findings->count == 0 || check_pairs(&strict.prepared, result, findings, error);
 }
 
-bool spot_check(const Prepared *prepared, const Result *result, Spot *spot, Findings *findings, Error *error) {
+bool spot_check(const Prepared *prepared, const Result *result, Spot *spot, Findings *findings,
+                Error *error) {
     size_t eligible = pairs_searched_whole(&prepared->plan, result);
     if (spot->pairs > eligible) spot->pairs = eligible;
     findings->count = 0;

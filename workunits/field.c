@@ -63,8 +63,10 @@ bool section_check(const Section *section, const void *record, Error *error) {
     return true;
 }
 
+void field_print(FILE *stream, const Field *field, const void *record) {
+    fprintf(stream, "<%s>%s</%s>", field->name, number_to_text(field_get(field, record)).text, field->name);
+}
+
 void section_print(FILE *stream, const Section *section, const void *record) {
-    for (const Field *field = section->fields; field->name; field++)
-        fprintf(stream, "<%s>%s</%s>", field->name, number_to_text(field_get(field, record)).text,
-                field->name);
+    for (const Field *field = section->fields; field->name; field++) field_print(stream, field, record);
 }

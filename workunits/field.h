@@ -32,6 +32,8 @@ bool field_set(const Field *field, void *record, const char *text, Error *error)
 // The same, from the child of `parent` that has the field's name.
 bool field_read(const Field *field, void *record, const Tree *tree, const Element *parent, Error *error);
 
+void field_print(FILE *stream, const Field *field, const void *record);
+
 bool section_read(const Section *section, void *record, const Tree *tree, const Element *element,
                   Error *error);
 bool section_check(const Section *section, const void *record, Error *error);

@@ -53,7 +53,7 @@ static bool check_chirps(const Settings *settings, Error *error) {
         if (!section_check(&CHIRP_PARAMETER, &settings->chirps[i], error)) return false;
         lengths |= settings->chirps[i].fft_len_flags;
     }
-    return (lengths & settings->analysis_fft_lengths) != 0 ||
+    return (lengths & settings->analysis_fft_lengths) != 0 || settings_ask_for_tracks(settings) ||
            REFUSE("nothing would be searched: no <chirp_parameter_t> in <chirps> has <fft_len_flags> that "
                   "are among <analysis_fft_lengths>");
 }
@@ -78,11 +78,21 @@ static bool check_segments(const Settings *settings, Error *error) {
                   settings->pot_overlap_factor, settings->pulse_beams);
 }
 
+static bool check_tracks(const Header *header, Error *error) {
+    if (!settings_ask_for_tracks(&header->settings)) return true;
+    uint32_t samples = header->settings.tracks.samples;
+    return section_check(&TRACK_CFG, header, error) &&
+           (samples == 0 || (samples >= MIN_TRACK_SAMPLES && samples <= header->sample_count) ||
+            REFUSE("<track_samples> is %u, but must be 0 or within the limits of %d to <nsamples>, %u",
+                   samples, MIN_TRACK_SAMPLES, header->sample_count));
+}
+
 bool header_check(const Header *header, Error *error) {
     const Settings *settings = &header->settings;
     return check_ranges(header, error) && check_pointings(header->pointings, header->pointing_count, error) &&
            check_lengths(settings, header->sample_count, error) && check_chirps(settings, error) &&
-           check_autocorrelations(settings, error) && check_segments(settings, error);
+           check_autocorrelations(settings, error) && check_segments(settings, error) &&
+           check_tracks(header, error);
 }
 
 double wrap_into_band(const Header *header, double frequency) {

@@ -16,6 +16,15 @@ typedef struct {
     uint32_t fft_len_flags; // the sum of the FFT lengths that it applies to
 } ChirpRange;
 
+// <track_cfg>, whose names in the file begin with "track_". All zeros asks for no track search.
+typedef struct {
+    double coherence;   // seconds in a spectrum; the search takes the nearest that suits the workunit
+    double drift_limit; // Hz/s
+    double odds;        // a track is reported if noise gives fewer as strong than this in one workunit
+    uint32_t most;      // past this many, the strongest are kept
+    uint32_t samples;   // how many are searched, if the rest only fill the workunit; else 0
+} TrackSettings;
+
 // <analysis_cfg>, under the names that the file uses.
 typedef struct {
     double spike_thresh;
@@ -33,7 +42,8 @@ typedef struct {
     uint32_t analysis_fft_lengths, bsmooth_boxcar_length, bsmooth_chunk_size;
     ChirpRange *chirps;
     size_t chirp_count;
-    uint32_t max_signals;
+    uint32_t max_signals; // of the five kinds; tracks do not count
+    TrackSettings tracks;
 } Settings;
 
 typedef struct {
@@ -49,11 +59,17 @@ typedef struct {
     size_t pointing_count;
     Settings settings;
     Origin origin;
-    char *text; // the whole element, as a result repeats it
+    bool has_checksum; // SETI@home's workunits have none
+    uint32_t checksum; // the CRC-32 of the packed samples
+    char *text;        // the whole element, as a result repeats it
 } Header;
 
 // Refuses values that are senseless or past the limits. What passes is safe to plan.
 bool header_check(const Header *header, Error *error);
+
+static inline bool settings_ask_for_tracks(const Settings *settings) {
+    return settings->tracks.coherence > 0;
+}
 
 static inline double header_duration(const Header *header) {
     return header->sample_count / header->sample_rate; // seconds

@@ -45,6 +45,8 @@ static const Settings USUAL_SETTINGS = {
     .max_signals = 30,
 };
 
+static const TrackSettings USUAL_TRACK_SETTINGS = {.coherence = 2.5, .odds = 1, .most = 256};
+
 bool header_init_default(Header *header, Error *error) {
     *header = (Header){
         .name = "synthetic",
@@ -101,8 +103,9 @@ bool header_point(Header *header, double ra_hours, double dec_degrees, Error *er
     if (!pointings) return false;
     for (size_t i = 0; i <= steps; i++) {
         double share = (double)i / (double)steps;
-        pointings[i] = (Pointing){header->start_julian_date + share * header_duration(header) / SECONDS_PER_DAY,
-                              fmod(ra_hours + share * hours, 24), dec_degrees};
+        pointings[i] =
+            (Pointing){header->start_julian_date + share * header_duration(header) / SECONDS_PER_DAY,
+                       fmod(ra_hours + share * hours, 24), dec_degrees};
     }
     free(header->pointings);
     header->pointings = pointings;
@@ -123,12 +126,29 @@ bool header_limit_drift(Header *header, double fine_limit, double limit, Error *
     return true;
 }
 
+void settings_add_tracks(Settings *settings, double drift_limit, double coherence, bool alone) {
+    settings->tracks = USUAL_TRACK_SETTINGS;
+    settings->tracks.drift_limit = drift_limit;
+    if (coherence > 0) settings->tracks.coherence = coherence;
+    if (alone) settings->analysis_fft_lengths = settings->autocorr_fftlen = 0;
+}
+
+static const Field *field_named(const Section *section, Span name) {
+    const Field *field = section->fields;
+    while (field->name && !span_is(name, field->name)) field++;
+    return field->name ? field : NULL;
+}
+
 bool header_assign(Header *header, const char *assignment, Error *error) {
     Span name = {assignment, strcspn(assignment, "=")};
     if (!assignment[name.length])
         return FAIL(error, ERROR_INPUT, "\"%.40s\" is not NAME=VALUE, such as spike_thresh=22", assignment);
-    for (const Field *field = ANALYSIS_CFG.fields; field->name; field++)
-        if (span_is(name, field->name)) return field_set(field, header, assignment + name.length + 1, error);
+    const Field *usual = field_named(&ANALYSIS_CFG, name), *of_tracks = field_named(&TRACK_CFG, name);
+    if (of_tracks && !settings_ask_for_tracks(&header->settings))
+        return FAIL(error, ERROR_INPUT, "%s is a setting of the track search, which needs --tracks",
+                    of_tracks->name);
+    if (usual || of_tracks)
+        return field_set(usual ? usual : of_tracks, header, assignment + name.length + 1, error);
     return FAIL(error, ERROR_INPUT, "there is no setting \"%.*s\"; `starsift inspect` lists a workunit's",
                 SPAN_QUOTE(name));
 }
@@ -170,7 +190,9 @@ static void print_header(FILE *stream, const Header *header) {
     print_analysis_cfg(stream, header);
     fputs("</group_info>", stream);
     print_section(stream, &SUBBAND_DESC, header, "");
+    if (settings_ask_for_tracks(&header->settings)) print_section(stream, &TRACK_CFG, header, "");
     origin_print(stream, &header->origin);
+    if (header->has_checksum) field_print(stream, &CHECKSUM, header);
     fputs("</workunit_header>", stream);
 }
 

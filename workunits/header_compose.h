@@ -16,7 +16,11 @@ bool header_point(Header *header, double ra_hours, double dec_degrees, Error *er
 // Searches drift rates up to `limit` Hz/s, and at the two longest FFT lengths up to `fine_limit`.
 bool header_limit_drift(Header *header, double fine_limit, double limit, Error *error);
 
-// Changes one number of <analysis_cfg>, given as "spike_thresh=22".
+// Asks for tracks up to `drift_limit` Hz/s, beside the five kinds or `alone`. A `coherence` of 0 is the
+// usual.
+void settings_add_tracks(Settings *settings, double drift_limit, double coherence, bool alone);
+
+// Changes one number of <analysis_cfg> or <track_cfg>, given as "spike_thresh=22".
 bool header_assign(Header *header, const char *assignment, Error *error);
 
 // Writes `text` afresh from the fields, and checks them.

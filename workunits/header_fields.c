@@ -60,7 +60,7 @@ static const Field analysis_cfg[] = {
     SETTING(pot_min_slew, FIELD_REAL, 1e-9, LARGE),
     SETTING(pot_max_slew, FIELD_REAL, 0, LARGE),
     SETTING(chirp_resolution, FIELD_REAL, SMALL, LARGE),
-    SETTING(analysis_fft_lengths, FIELD_WHOLE, MIN_FFT_LENGTH, UINT32_MAX),
+    SETTING(analysis_fft_lengths, FIELD_WHOLE, 0, UINT32_MAX), // 0 leaves only the tracks
     SETTING(bsmooth_boxcar_length, FIELD_WHOLE, 1, MAX_SAMPLES),
     SETTING(bsmooth_chunk_size, FIELD_POWER_OF_TWO, MIN_FFT_LENGTH, MAX_SAMPLES),
     SETTING(pulse_beams, FIELD_REAL, 0.01, 1000),
@@ -73,6 +73,15 @@ static const Field subband_desc[] = {
     NEEDED("base", Header, base_hz, FIELD_REAL, -HIGHEST_HZ, HIGHEST_HZ),
     NEEDED("sample_rate", Header, sample_rate, FIELD_REAL, 1, LARGE),
     {0},
+};
+
+#define TRACK_SETTING(name, type, least, most)                                                               \
+    NEEDED("track_" #name, Header, settings.tracks.name, type, least, most)
+
+static const Field track_cfg[] = {
+    TRACK_SETTING(coherence, FIELD_REAL, SMALL, LARGE),  TRACK_SETTING(drift_limit, FIELD_REAL, 0, LARGE),
+    TRACK_SETTING(odds, FIELD_REAL, 1e-30, 100),         TRACK_SETTING(most, FIELD_WHOLE, 1, MAX_TRACKS),
+    TRACK_SETTING(samples, FIELD_WHOLE, 0, MAX_SAMPLES), {0},
 };
 
 static const Field chirp_parameter[] = {
@@ -96,6 +105,8 @@ const Section RECEIVER_CFG = {"receiver_cfg", receiver_cfg};
 const Section SPLITTER_CFG = {"splitter_cfg", splitter_cfg};
 const Section ANALYSIS_CFG = {"analysis_cfg", analysis_cfg};
 const Section SUBBAND_DESC = {"subband_desc", subband_desc};
+const Section TRACK_CFG = {"track_cfg", track_cfg};
+const Field CHECKSUM = NEEDED("samples_crc32", Header, checksum, FIELD_WHOLE, 0, UINT32_MAX);
 const Section CHIRP_PARAMETER = {"chirp_parameter_t", chirp_parameter};
 const Section COORDINATE = {"coordinate_t", coordinate};
 const Section FIRST_POINTING = {"data_desc", first_pointing};

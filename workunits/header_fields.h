@@ -4,7 +4,8 @@
 #include "workunits/field.h"
 
 // Of a Header:
-extern const Section DATA_DESC, RECEIVER_CFG, SPLITTER_CFG, ANALYSIS_CFG, SUBBAND_DESC;
+extern const Section DATA_DESC, RECEIVER_CFG, SPLITTER_CFG, ANALYSIS_CFG, SUBBAND_DESC, TRACK_CFG;
+extern const Field CHECKSUM;
 
 // Of a ChirpRange:
 extern const Section CHIRP_PARAMETER;

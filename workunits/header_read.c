@@ -106,12 +106,22 @@ static bool read_settings(const Tree *tree, Header *header, Error *error) {
     return settings->chirps != NULL;
 }
 
+// What starsift adds to SETI@home's header.
+static bool read_additions(const Tree *tree, Header *header, Error *error) {
+    const Element *root = tree->elements, *tracks;
+    header->has_checksum = element_child(root, NULL, CHECKSUM.name) != NULL;
+    return (!header->has_checksum || field_read(&CHECKSUM, header, tree, root, error)) &&
+           tree_only_child(tree, root, TRACK_CFG.element, &tracks, error) &&
+           (!tracks || section_read(&TRACK_CFG, header, tree, tracks, error)) &&
+           origin_read(tree, &header->origin, error);
+}
+
 static bool read_fields(const Tree *tree, Header *header, Error *error) {
     const Element *name = element_child(tree->elements, NULL, "name");
     if (name) markup_plain_text(name->content, header->name, sizeof header->name);
     text_sanitize(header->name);
     return read_observation(tree, header, error) && read_splitter(tree, header, error) &&
-           read_settings(tree, header, error) && origin_read(tree, &header->origin, error);
+           read_settings(tree, header, error) && read_additions(tree, header, error);
 }
 
 bool header_read(Markup *markup, const Tag *opening, Header *header, Error *error) {

@@ -7,6 +7,17 @@
 
 #include "workunits/field.h"
 
+// Longitude is east-positive.
+typedef struct {
+    double latitude, longitude, metres;
+} Observatory;
+
+typedef struct {
+    double low_hz, high_hz;
+} Band;
+
+enum { MAX_NOTCHES = 16 };
+
 typedef struct {
     char recording[256]; // the file's name; empty if the workunit was not made by `starsift split`
     char datatype[16];   // as SigMF spells it
@@ -23,6 +34,14 @@ typedef struct {
 
     uint32_t subband;       // counted from the lowest
     double low_hz, high_hz; // the band that this subband alone answers for
+
+    // What is known of the observation. A workunit from release 1.0.0 states none of it.
+    char target[64], polarisation[8]; // or empty
+    bool has_site, has_pointing; // without the second, the header's pointings are made up; with it, J2000
+    Observatory site;
+    double beam_degrees;       // the true width, or 0; the header's own only shapes the search
+    Band notches[MAX_NOTCHES]; // the parts of its band that were filled with noise, and so not searched
+    uint32_t notch_count;
 } Origin;
 
 static inline bool origin_is_known(const Origin *origin) {

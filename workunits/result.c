@@ -9,14 +9,21 @@
 #include "base/output_file.h"
 #include "workunits/signal.h"
 
+static const Field left_out[] = {
+    {"count", offsetof(Result, tracks_left_out), FIELD_WHOLE, 1, UINT32_MAX, false}, {0}};
+const Section TRACKS_LEFT_OUT = {"tracks_left_out", left_out};
+
 bool result_append(Result *result, const Signal *signal, Error *error) {
-    if (result->count >= MAX_SIGNALS)
+    if (signal->kind == TRACK && result->track_count >= MAX_TRACKS)
+        return FAIL(error, ERROR_INPUT, "more than the limit of %d tracks", MAX_TRACKS);
+    if (signal->kind != TRACK && result_classic_count(result) >= MAX_SIGNALS)
         return FAIL(error, ERROR_INPUT, "more than the limit of %d signals", MAX_SIGNALS);
     Signal copy = *signal; // it may be one of the result's own
     Signal *signals = reserve(result->signals, &result->capacity, result->count + 1, sizeof *signals, error);
     if (!signals) return false;
     result->signals = signals;
     signals[result->count++] = copy;
+    result->track_count += copy.kind == TRACK;
     return true;
 }
 
@@ -32,7 +39,8 @@ static bool signals_are_identical(const Signal *a, const Signal *b) {
 }
 
 bool results_are_identical(const Result *a, const Result *b) {
-    if (a->count != b->count || a->overflow != b->overflow) return false;
+    if (a->count != b->count || a->overflow != b->overflow || a->tracks_left_out != b->tracks_left_out)
+        return false;
     for (size_t i = 0; i < a->count; i++)
         if (!signals_are_identical(&a->signals[i], &b->signals[i])) return false;
     for (SignalKind kind = 0; kind < SIGNAL_KINDS && !a->overflow; kind++)
@@ -80,6 +88,9 @@ void result_print(FILE *stream, const Header *header, const Result *result) {
     fprintf(stream, "<result>\n%s", header->text);
     for (size_t i = 0; i < result->count; i++)
         print_signal(stream, "", result->signals[i].kind, &result->signals[i]);
+    if (result->tracks_left_out)
+        fprintf(stream, "<tracks_left_out>\n  <count>%u</count>\n</tracks_left_out>\n",
+                result->tracks_left_out);
     if (!result->overflow) print_bests(stream, result);
     fputs("</result>\n", stream);
 }

@@ -8,12 +8,22 @@
 
 // All zeros is an empty result.
 typedef struct {
-    Signal *signals; // in search order
+    Signal *signals; // the tracks, strongest first, and then the others in search order
     size_t count, capacity;
+    size_t track_count;       // result_append counts them
+    uint32_t tracks_left_out; // the weakest, when there were more than <track_most>
     Signal best[SIGNAL_KINDS];
     bool has_best[SIGNAL_KINDS]; // the all-zero best_gaussian of a file counts as none
     bool overflow;               // then no bests are written
 } Result;
+
+// The element that states a Result's tracks_left_out, if there are any.
+extern const Section TRACKS_LEFT_OUT;
+
+// The signals that count toward an overflow.
+static inline size_t result_classic_count(const Result *result) {
+    return result->count - result->track_count;
+}
 
 bool result_append(Result *result, const Signal *signal, Error *error);
 void result_free(Result *result);

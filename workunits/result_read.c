@@ -57,6 +57,11 @@ static bool keep_signal(Reader *reader, SignalKind kind, bool best, Error *error
     if (signal.fft_len < MIN_FFT_LENGTH && !(best && all_zero))
         return FAIL_AT(error, &reader->markup, place, "this signal's <fft_len> is %u, below the limit of %d",
                        signal.fft_len, MIN_FFT_LENGTH);
+    if (kind != TRACK && (signal.fft_len & (signal.fft_len - 1)))
+        return FAIL_AT(error, &reader->markup, place, "<fft_len> is %u, but must be a power of two",
+                       signal.fft_len);
+    if (best && kind == TRACK)
+        return FAIL_AT(error, &reader->markup, place, "there is no such thing as a <best_track>");
     if (!best) return result_append(reader->result, &signal, error);
     if (reader->seen_best[kind])
         return FAIL_AT(error, &reader->markup, place, "a second <best_%s>", signal_kind_name(kind));
@@ -82,6 +87,8 @@ static bool read_element(Reader *reader, const Tag *tag, Error *error) {
     if (span_is(tag->name, "result") || span_is(tag->name, "workunit_header"))
         return FAIL_AT(error, &reader->markup, tag->start, "a second result begins; give each its own file");
     if (!tree_read(&reader->tree, &reader->markup, tag, error)) return false;
+    if (span_is(tag->name, TRACKS_LEFT_OUT.element))
+        return section_read(&TRACKS_LEFT_OUT, reader->result, &reader->tree, reader->tree.elements, error);
     reader->versioned |= span_is(tag->name, "setiathome_version");
 
     size_t prefix = strlen("best_");
@@ -97,7 +104,7 @@ static bool check_signal_count(Markup markup, Error *error) {
     if (markup.end - markup.at < (ptrdiff_t)MAX_SIGNALS * FEWEST_BYTES_A_SIGNAL) return true;
     size_t count = 0;
     for (Tag tag; markup_next_tag(&markup, &tag);)
-        if (tag.kind == TAG_OPENING && kind_named(tag.name) != SIGNAL_KINDS && ++count > MAX_SIGNALS)
+        if (tag.kind == TAG_OPENING && kind_named(tag.name) < TRACK && ++count > MAX_SIGNALS)
             return FAIL_AT(error, &markup, tag.start, "the result is past the limit of %d signals",
                            MAX_SIGNALS);
     return true;
@@ -106,12 +113,12 @@ static bool check_signal_count(Markup markup, Error *error) {
 // The stock program stops writing at an overflow, so only the count tells its whole file from a cut one.
 static bool check_ending(Reader *reader, uint32_t max_signals, Error *error) {
     Result *result = reader->result;
-    bool full = result->count == max_signals;
+    bool full = result_classic_count(result) == max_signals;
     if (!reader->closed && (!full || reader->any_best || reader->versioned))
         return FAIL_AT(error, &reader->markup, reader->markup.end,
                        "the file is cut short after %zu signals: there is no </result>", result->count);
     result->overflow = !reader->any_best && (full || !reader->versioned);
-    if (result->overflow && result->count == 0)
+    if (result->overflow && result_classic_count(result) == 0)
         return FAIL(error, ERROR_INPUT, "the result holds no signals, no bests and no version");
     Tag tag;
     return !markup_next_tag(&reader->markup, &tag) ||

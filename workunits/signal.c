@@ -26,7 +26,7 @@ const SignalField SIGNAL_FIELDS[] = {
     REAL(freq, ALL, "hz"),
     REAL(detection_freq, ALL, "hz"),
     ZERO("barycentric_freq", ALL),
-    WHOLE(fft_len, FIELD_POWER_OF_TWO, ALL),
+    WHOLE(fft_len, FIELD_WHOLE, ALL),
     REAL(chirp_rate, ALL, "hz_per_s"),
     ZERO("rfi_checked", ALL),
     ZERO("rfi_found", ALL),
@@ -40,11 +40,15 @@ const SignalField SIGNAL_FIELDS[] = {
     ZERO("score", OF(GAUSSIAN) | OF(PULSE)),
     REAL(max_power, OF(GAUSSIAN), ""),
     WHOLE(len_prof, FIELD_WHOLE, OF(PULSE)),
+    REAL(duration, OF(TRACK), "s"),
+    REAL(width, OF(TRACK), "hz"),
+    REAL(significance, OF(TRACK), ""),
     {{0}, 0, false, NULL},
 };
 
 const char *signal_kind_name(SignalKind kind) {
-    static const char *const names[SIGNAL_KINDS] = {"spike", "autocorr", "gaussian", "pulse", "triplet"};
+    static const char *const names[SIGNAL_KINDS] = {"spike", "autocorr", "gaussian",
+                                                    "pulse", "triplet",  "track"};
     return names[kind];
 }
 
@@ -56,6 +60,7 @@ double signal_seconds(const Header *header, const Signal *signal) {
 double signal_time_watched(const Header *header, const Signal *signal) {
     double spectrum = signal->fft_len / header->sample_rate;
     if (signal->kind == SPIKE || signal->kind == AUTOCORR) return spectrum;
+    if (signal->kind == TRACK) return signal->duration;
     if (signal->kind == TRIPLET) return 2 * signal->period + spectrum;
     return header_duration(header) / fmax(header->angle_range / header_beam(header), 1);
 }

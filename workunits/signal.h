@@ -7,7 +7,10 @@
 #include "workunits/header.h"
 #include "workunits/limits.h"
 
-typedef enum { SPIKE, AUTOCORR, GAUSSIAN, PULSE, TRIPLET, SIGNAL_KINDS } SignalKind;
+typedef enum { SPIKE, AUTOCORR, GAUSSIAN, PULSE, TRIPLET, TRACK, SIGNAL_KINDS } SignalKind;
+
+// Those before TRACK are SETI@home's. They alone have bests, and count toward an overflow.
+enum { CLASSIC_KINDS = TRACK };
 
 typedef struct {
     SignalKind kind;
@@ -20,12 +23,18 @@ typedef struct {
     double sigma, chisqr, null_chisqr, max_power; // Gaussians
     double period;                                // pulses and triplets
     double snr, thresh;                           // pulses
-    uint32_t len_prof;                            // pulses
-    uint32_t pot_length;                          // 0 if there is no profile
+    // A track lasts `duration` seconds around `time`, when it is at `detection_freq` and drifts at
+    // `chirp_rate`. Its peak_power is the mean along it, over the noise, in spectra of `fft_len`, which may
+    // be any length.
+    double duration;
+    double width;        // Hz: how far it strays from that line, or spreads; 0 if no more than a bin
+    double significance; // noise gives exp(-significance) tracks as strong in one workunit
+    uint32_t len_prof;   // pulses
+    uint32_t pot_length; // 0 if there is no profile
     uint8_t pot[MAX_PROFILE_LENGTH];
 } Signal;
 
-// "spike", "autocorr", "gaussian", "pulse" or "triplet"
+// "spike", "autocorr", "gaussian", "pulse", "triplet" or "track"
 const char *signal_kind_name(SignalKind kind);
 
 // The numbers of a signal, in the order that a result file has them.

@@ -95,7 +95,7 @@ bool synth_finish(Workunit *workunit, uint64_t seed, const Injection *injections
     if (!samples) return false;
     synth_noise(&workunit->header, seed, samples);
     for (size_t i = 0; i < count; i++) synth_inject(&workunit->header, seed + i, &injections[i], samples);
-    bool done = workunit_pack(workunit, samples, error);
+    bool done = workunit_pack(workunit, samples, error) && workunit_seal(workunit, error);
     free(samples);
     return done;
 }

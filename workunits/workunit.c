@@ -7,12 +7,23 @@
 #include "base/memory_file.h"
 #include "base/output_file.h"
 #include "workunits/document.h"
+#include "workunits/header_compose.h"
 #include "workunits/payload.h"
 
 static bool skip_to(Markup *markup, const char *name, Tag *tag) {
     while (markup_next_tag(markup, tag))
         if (tag->kind == TAG_OPENING && span_is(tag->name, name)) return true;
     return false;
+}
+
+uint32_t workunit_checksum(const Workunit *workunit) {
+    return (uint32_t)crc32_z(0, workunit->payload, payload_size(&workunit->header));
+}
+
+bool workunit_seal(Workunit *workunit, Error *error) {
+    workunit->header.has_checksum = true;
+    workunit->header.checksum = workunit_checksum(workunit);
+    return header_compose(&workunit->header, error);
 }
 
 static bool read_data(Markup *markup, Workunit *workunit, Error *error) {
@@ -22,6 +33,9 @@ static bool read_data(Markup *markup, Workunit *workunit, Error *error) {
     size_t size = payload_size(&workunit->header);
     workunit->payload = allocate(size, 1, error);
     if (!workunit->payload || !payload_read(markup, &tag, workunit->payload, size, error)) return false;
+    if (workunit->header.has_checksum && workunit_checksum(workunit) != workunit->header.checksum)
+        return FAIL_AT(error, markup, tag.start,
+                       "the samples are damaged: they do not match <samples_crc32>");
     return !skip_to(markup, "workunit_header", &tag) ||
            FAIL_AT(error, markup, tag.start, "a second workunit begins; give each its own file");
 }

@@ -38,3 +38,8 @@ void workunit_unpack(const Workunit *workunit, Sample *samples);
 
 // Scales the samples to suit the header's depth, quantises them and makes them the payload.
 bool workunit_pack(Workunit *workunit, const Sample *samples, Error *error);
+
+uint32_t workunit_checksum(const Workunit *workunit);
+
+// Puts the payload's checksum in the header, and composes its text. It is the last step in making a workunit.
+bool workunit_seal(Workunit *workunit, Error *error);

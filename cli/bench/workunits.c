@@ -67,8 +67,8 @@ static bool bench_on_cpu(const WorkunitBench *bench, const char *name, const Tri
     return time_search(trial, bench->screen, true, &times, error) &&
            yardstick_seconds(&trial->prepared.plan, &yardstick, error) &&
            sheet_add(sheet, "workunits", error, "{ss si sf sf sf sf}", "workunit", name, "pairs",
-                     (int)trial->prepared.plan.pair_count, "seconds", times.wall, "CPU_seconds", times.processor,
-                     "FFTW_alone_seconds", yardstick, "ratio", times.processor / yardstick);
+                     (int)trial->prepared.plan.pair_count, "seconds", times.wall, "CPU_seconds",
+                     times.processor, "FFTW_alone_seconds", yardstick, "ratio", times.processor / yardstick);
 }
 
 static bool bench_pattern(const WorkunitBench *bench, Pattern pattern, json_t *sheet, Error *error) {

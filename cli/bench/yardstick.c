@@ -43,7 +43,8 @@ static bool add_length(const LengthPlan *at, double *seconds, Error *error) {
 bool yardstick_seconds(const Plan *plan, double *seconds, Error *error) {
     *seconds = 0;
     for (size_t log_length = 0; log_length < LOG_LENGTHS; log_length++) {
-        if (plan->lengths[log_length].pair_count && !add_length(&plan->lengths[log_length], seconds, error)) return false;
+        if (plan->lengths[log_length].pair_count && !add_length(&plan->lengths[log_length], seconds, error))
+            return false;
     }
     return true;
 }

@@ -5,8 +5,8 @@
 #include <sys/param.h>
 
 #include "cli/screens.h"
-#include "workunits/limits.h"
 #include "recordings/describe.h"
+#include "workunits/limits.h"
 
 // A pipe has no length to go by, so its figures are for this much.
 static const double PIPE_SECONDS = 600;

@@ -11,7 +11,7 @@ enum { BAND_POWERS = 1 << 15 };
 // The slots from `first` to `end` - 1.
 typedef struct {
     uint32_t first, end;
-} Band;
+} Strip;
 
 // Kept from pair to pair of one length, since the bars seldom move.
 typedef struct {
@@ -65,7 +65,7 @@ static const GaussianBounds *gaussian_bounds(BinSearch *search, const Job *job, 
     return bounds;
 }
 
-static bool search_gaussians(BinSearch *search, Job *job, const Powers *powers, Band band) {
+static bool search_gaussians(BinSearch *search, Job *job, const Powers *powers, Strip band) {
     const Kernels *kernels = job->setup->kernels;
     const GaussianSift *sift = &job->setup->gaussian_sift;
     const GaussianBounds *bounds = gaussian_bounds(search, job, powers->at);
@@ -104,7 +104,7 @@ static bool sift_triplets(BinSearch *search, Job *job, const Powers *powers, uin
            job_send(job, triplet_proposal(job_place(job, TRIPLET, slot, segment), highest / mean, slack));
 }
 
-static bool search_triplets(BinSearch *search, Job *job, const Powers *powers, Band band) {
+static bool search_triplets(BinSearch *search, Job *job, const Powers *powers, Strip band) {
     const Kernels *kernels = job->setup->kernels;
     const float threshold = (float)job->setup->prepared->header->settings.triplet_thresh;
     for (uint32_t first = band.first; first < band.end; first += kernels->lanes) {
@@ -130,7 +130,7 @@ bool search_bins(BinSearch *search, Job *job, const Powers *powers) {
 
     uint32_t width = BAND_POWERS / at->spectra > 2 * MOST_LANES ? BAND_POWERS / at->spectra : 2 * MOST_LANES;
     for (uint32_t first = 0; first < at->length; first += width) {
-        Band band = {first, first + width < at->length ? first + width : at->length};
+        Strip band = {first, first + width < at->length ? first + width : at->length};
         if (!job_proceed(job) || (at->gaussians && !search_gaussians(search, job, powers, band)) ||
             (triplets && !search_triplets(search, job, powers, band)) ||
             (pulses && !search_pulses(search->pulses, job, powers, band.first, band.end)))

@@ -6,8 +6,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "client/cpu/thread_pool.h"
 #include "client/cpu/levels.h"
+#include "client/cpu/thread_pool.h"
 
 typedef struct {
     Screen screen;
@@ -20,7 +20,8 @@ typedef struct {
 static bool cpu_load(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error) {
     CpuScreen *cpu = (CpuScreen *)screen;
     cpu->setup = setup_create(prepared, cpu->kernels, error);
-    cpu->pool = cpu->setup ? pool_start(cpu->setup, cpu->threads, stop_token, screen->profiling, error) : NULL;
+    cpu->pool =
+        cpu->setup ? pool_start(cpu->setup, cpu->threads, stop_token, screen->profiling, error) : NULL;
     return cpu->pool;
 }
 

@@ -9,7 +9,8 @@ static bool prepare_searches(Setup *setup, Error *error) {
     bool gaussians = false;
     for (size_t slot = 0; slot < LOG_LENGTHS; slot++) {
         const LengthPlan *at = &prepared->plan.lengths[slot];
-        if (at->pulse_pair_count) fold_scales_init(&setup->fold_scales[slot], &prepared->header->settings, at);
+        if (at->pulse_pair_count)
+            fold_scales_init(&setup->fold_scales[slot], &prepared->header->settings, at);
         gaussians |= at->pair_count && at->gaussians;
     }
     if (!gaussians) return true;

@@ -10,7 +10,7 @@ typedef struct {
     const Kernels *kernels;
     Tables tables;
     GaussianSift gaussian_sift;
-    GaussianFloors *gaussian_floors;      // NULL without a Gaussian search
+    GaussianFloors *gaussian_floors;     // NULL without a Gaussian search
     FoldScales fold_scales[LOG_LENGTHS]; // where there are pulses
 } Setup;
 

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "client/proposal.h"
 #include "client/device_inline.h"
 #include "client/prepared.h"
+#include "client/proposal.h"
 
 typedef struct {
     float relative; // of any statistic

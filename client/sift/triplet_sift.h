@@ -1,8 +1,8 @@
 // Whether a segment's hot points may hold a triplet, when some of them are only nearly hot.
 #pragma once
 
-#include "client/proposal.h"
 #include "client/device_inline.h"
+#include "client/proposal.h"
 
 // A point that may be hot: twice its position, plus 1 if it is hot by more than the slack.
 typedef uint32_t HotPoint;

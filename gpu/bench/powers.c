@@ -101,8 +101,7 @@ static bool run_ours(Rig *rig, size_t slices, Error *error) {
     if (!cuda_ok(status, "starting a kernel", error) ||
         !device_download(rig->ledger, rig->on_ledger.memory, offsetof(Ledger, mean_power), NULL, error))
         return false;
-    size_t sent =
-        rig->ledger->proposal_count < PROPOSAL_ROOM ? rig->ledger->proposal_count : PROPOSAL_ROOM;
+    size_t sent = rig->ledger->proposal_count < PROPOSAL_ROOM ? rig->ledger->proposal_count : PROPOSAL_ROOM;
     if (sent > 0 &&
         !device_download(rig->proposals, rig->on_proposals.memory, sent * sizeof(Proposal), NULL, error))
         return false;

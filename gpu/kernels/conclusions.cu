@@ -16,7 +16,7 @@ __device__ void offer_autocorrelation(const Batch &batch, uint32_t pair, uint32_
     // Delay 0 is the square of the plain sum.
     float value = sums.autocorrelation_top * length / (sums.sum * sums.sum + sums.autocorrelation_sum);
     Proposal proposal = ranked_proposal({AUTOCORR, pair, spectrum, 0, 0}, value,
-                                           batch.precision.relative * (value + 1), batch.autocorr_thresh);
+                                        batch.precision.relative * (value + 1), batch.autocorr_thresh);
     offer(batch, proposal, &batch.ledger->bars.autocorrelation, mean);
 }
 

@@ -91,7 +91,7 @@ __device__ inline void offer_spike(const Batch &batch, uint32_t pair, uint32_t s
                                     (!batch.power || top * batch.unit < BRIGHTEST_IN_HALF));
     if (!batch.at.spikes || surely_silent(mean)) return;
     Proposal proposal = ranked_proposal({SPIKE, pair, spectrum, 0, 0}, value,
-                                           batch.precision.relative * (value + 1), batch.spike_thresh);
+                                        batch.precision.relative * (value + 1), batch.spike_thresh);
     offer(batch, proposal, &batch.ledger->bars.spike, mean);
 }
 

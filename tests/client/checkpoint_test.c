@@ -28,7 +28,7 @@ static void make_example(Example *example) {
                          .payload = "sixteen samples"};
     // clang-format off
     Settings settings = {20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39,
-                         40, 41, 42, 43, 44, 45, 46, 47, example->chirps, 1, 30};
+                         40, 41, 42, 43, 44, 45, 46, 47, example->chirps, 1, 30, {.coherence = 0}};
     // clang-format on
     Header header = {.sample_count = 64,
                      .bits_per_sample = 2,

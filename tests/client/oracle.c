@@ -8,7 +8,7 @@
 typedef struct {
     Examiner *examiner;
     Result result;
-    double to_beat[SIGNAL_KINDS];
+    double to_beat[CLASSIC_KINDS];
     bool gate_closed, gaussian_reported;
     Sighting pulse; // the segment's leader, if it is reportable
     Error error;

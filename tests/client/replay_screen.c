@@ -50,8 +50,7 @@ static void gather(ReplayScreen *replay, const Stripe *stripe, Bars bars, Stripe
         if (!holds(stripe, proposal->place.pair)) continue;
         if (matters(proposal, &bars, replay->habits.settle_every))
             send(replay, *proposal, &output->proposals);
-        if (replay->habits.untidy && roll(&replay->dice) < 0.05)
-            send(replay, *proposal, &output->proposals);
+        if (replay->habits.untidy && roll(&replay->dice) < 0.05) send(replay, *proposal, &output->proposals);
     }
     output->raised = replay->habits.settle_every ? bars : (Bars){0};
 
@@ -86,8 +85,8 @@ static bool replay_collect(Screen *screen, StripeOutput *output, Error *error) {
     // No clock decides when to settle.
     screen->settle_seconds = habits->settle_every && replay->collected % habits->settle_every ? INFINITY : 0;
     output->status = habits->imprecise && !stripe->careful                           ? STRIPE_IMPRECISE
-                      : habits->most_pairs && stripe->pair_count > habits->most_pairs ? STRIPE_CROWDED
-                                                                                      : STRIPE_SCREENED;
+                     : habits->most_pairs && stripe->pair_count > habits->most_pairs ? STRIPE_CROWDED
+                                                                                     : STRIPE_SCREENED;
     if (output->status != STRIPE_SCREENED) return true;
     bool faulty = holds(stripe, habits->fault_pair) && habits->fault_count-- > 0;
     Bars bars = stripe->bars;

@@ -7,8 +7,8 @@
 #include "client/search.h"
 #include "tests/client/oracle.h"
 #include "tests/client/replay_screen.h"
-#include "workunits/synth.h"
 #include "workunits/header_compose.h"
+#include "workunits/synth.h"
 
 typedef struct {
     Workunit workunit;
@@ -141,7 +141,7 @@ static void test_the_subjects_are_as_described(void **state) {
     const Subject *subjects = *state;
     assert_true(subjects[REPEATING].expected.has_best[GAUSSIAN]);
     assert_true(best_gaussian_is_preempted(&subjects[PREEMPTED].recorded));
-    for (SignalKind kind = 0; kind < SIGNAL_KINDS; kind++) {
+    for (SignalKind kind = 0; kind < TRACK; kind++) {
         assert_true(count_of(&subjects[LIVELY].expected, kind) > 1);
         if (kind == TRIPLET) continue;
         assert_true(subjects[QUIET].expected.has_best[kind]);
@@ -184,7 +184,7 @@ static void test_contenders_that_wait_are_mostly_beaten_unheard(void **state) {
 static void test_an_overflow_keeps_the_first_signals(void **state) {
     const Subject *lively = (Subject *)*state + LIVELY;
     const Result *all = &lively->expected;
-    size_t cuts[SIGNAL_KINDS] = {0};
+    size_t cuts[CLASSIC_KINDS] = {0};
     for (uint32_t count = 1; count <= all->count; count++) {
         if (cuts[all->signals[count - 1].kind]++ >= 3 && count < all->count) continue;
         finish(lively, LAWFUL[count % COUNT_OF(LAWFUL)], &(Run){.max_signals = count});

@@ -1,9 +1,9 @@
 #include <complex.h>
 #include <math.h>
 
+#include "dsp/batch_fft.h"
 #include "dsp/random.h"
 #include "tests/unit.h"
-#include "dsp/batch_fft.h"
 
 enum { LONGEST = 7680 };
 

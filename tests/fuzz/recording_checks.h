@@ -5,12 +5,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "tests/fuzz/fuzz.h"
-#include "workunits/limits.h"
 #include "recordings/describe.h"
 #include "recordings/open.h"
 #include "recordings/sample_reader.h"
+#include "tests/fuzz/fuzz.h"
 #include "workunits/header_compose.h"
+#include "workunits/limits.h"
 
 static inline void save(const char *path, const void *data, size_t size) {
     FILE *file = fopen(path, "wb");

@@ -73,7 +73,7 @@ typedef struct {
     pthread_t thread;
     Screen *fused, *portable;
     unsigned first_seed;
-    size_t searched, differing, never_careful, by_kind[SIGNAL_KINDS];
+    size_t searched, differing, never_careful, by_kind[CLASSIC_KINDS];
     Error error;
 } Counter;
 
@@ -106,7 +106,7 @@ static void finish_counter(Counter *counter, Counter *all) {
     all->searched += counter->searched;
     all->differing += counter->differing;
     all->never_careful += counter->never_careful;
-    for (int kind = 0; kind < SIGNAL_KINDS; kind++) all->by_kind[kind] += counter->by_kind[kind];
+    for (int kind = 0; kind < CLASSIC_KINDS; kind++) all->by_kind[kind] += counter->by_kind[kind];
     counter->fused->destroy(counter->fused);
     counter->portable->destroy(counter->portable);
 }
@@ -125,12 +125,12 @@ static void half_precision_misses_nothing(void **state) {
     for (unsigned i = 0; i < COUNTERS; i++) finish_counter(&counters[i], &all);
     print_message("%zu workunits, %zu wholly in half precision, %zu differing\n", all.searched,
                   all.never_careful, all.differing);
-    for (int kind = 0; kind < SIGNAL_KINDS; kind++)
+    for (int kind = 0; kind < CLASSIC_KINDS; kind++)
         print_message("%s: %zu\n", signal_kind_name(kind), all.by_kind[kind]);
     assert_int_equal(all.searched, WORKUNITS);
     assert_int_equal(all.differing, 0);
     assert_true(all.never_careful > WORKUNITS / 2);
-    for (int kind = 0; kind < SIGNAL_KINDS; kind++) assert_true(all.by_kind[kind] > WORKUNITS / 3);
+    for (int kind = 0; kind < CLASSIC_KINDS; kind++) assert_true(all.by_kind[kind] > WORKUNITS / 3);
 }
 
 static void smaller_cards_find_the_same(void **state) {

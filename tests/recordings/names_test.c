@@ -3,9 +3,9 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "tests/unit.h"
 #include "recordings/bands.h"
 #include "recordings/file_name.h"
+#include "tests/unit.h"
 
 static void assert_clue(double got, double wanted) {
     assert_true(wanted == 0 ? isnan(got) : fabs(got - wanted) < 1e-3);

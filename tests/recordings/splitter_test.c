@@ -5,14 +5,14 @@
 
 #include "dsp/elementary.h"
 #include "dsp/random.h"
-#include "tests/unit.h"
-#include "workunits/limits.h"
 #include "recordings/layout.h"
 #include "recordings/open.h"
 #include "recordings/splitter.h"
 #include "recordings/steady_lines.h"
 #include "recordings/windows.h"
+#include "tests/unit.h"
 #include "workunits/header_compose.h"
+#include "workunits/limits.h"
 
 static const double TUNING = 100e6, LINE_HZ = 3210.5, SECONDS = 9;
 

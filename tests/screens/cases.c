@@ -6,9 +6,9 @@
 #include "base/memory.h"
 #include "dsp/statistics.h"
 #include "tests/screens/samples.h"
+#include "workunits/header_compose.h"
 #include "workunits/signal.h"
 #include "workunits/synth.h"
-#include "workunits/header_compose.h"
 
 #define SCAN 0.42
 #define STARE 0.0

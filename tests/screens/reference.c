@@ -28,7 +28,8 @@ static const Proposal *find(const Proposals *list, const Proposal *like) {
 }
 
 bool reference_create(const Prepared *prepared, Bars bars, Reference *reference, Error *error) {
-    *reference = (Reference){prepared, bars, allocate(1, sizeof(StripeOutput), error), examiner_create(prepared, error)};
+    *reference = (Reference){prepared, bars, allocate(1, sizeof(StripeOutput), error),
+                             examiner_create(prepared, error)};
     Screen *plain = plain_screen_create(error);
     Stripe whole = {.pair_count = (uint32_t)prepared->plan.pair_count, .bars = bars};
     bool made = reference->output && reference->examiner && plain &&
@@ -162,12 +163,12 @@ static void check_none_missed(Comparison c, const double *bars) {
 }
 
 void compare_output(const Reference *reference, const Stripe *stripe, StripeOutput *output, double tolerance,
-                     Findings *findings) {
+                    Findings *findings) {
     Comparison comparison = {reference, stripe, output, findings};
-    double bars[SIGNAL_KINDS] = {[SPIKE] = stripe->bars.spike,
-                                 [AUTOCORR] = stripe->bars.autocorrelation,
-                                 [GAUSSIAN] = stripe->bars.gaussian,
-                                 [PULSE] = stripe->bars.pulse};
+    double bars[CLASSIC_KINDS] = {[SPIKE] = stripe->bars.spike,
+                                  [AUTOCORR] = stripe->bars.autocorrelation,
+                                  [GAUSSIAN] = stripe->bars.gaussian,
+                                  [PULSE] = stripe->bars.pulse};
     sort_by_place(&output->proposals);
     check_powers(comparison, tolerance);
     check_sent(comparison, bars);

@@ -12,7 +12,7 @@ typedef struct {
 } Reference;
 
 // The five kinds of signal, then these.
-enum { CHECK_PROBE = SIGNAL_KINDS, CHECK_MEAN_POWER, CHECK_COUNT };
+enum { CHECK_PROBE = CLASSIC_KINDS, CHECK_MEAN_POWER, CHECK_COUNT };
 
 typedef struct {
     size_t checked[CHECK_COUNT];
@@ -32,4 +32,4 @@ float reference_leader(const Reference *reference, SignalKind kind);
 // Nothing is missed, every value lies within its slack, and every ceiling holds. The stripe's bars must be
 // no lower than the reference's. Sorts the output.
 void compare_output(const Reference *reference, const Stripe *stripe, StripeOutput *output, double tolerance,
-                     Findings *findings);
+                    Findings *findings);

@@ -61,8 +61,7 @@ static void try_pairs(Trial *trial, uint32_t first, uint32_t count, Bars bars) {
             continue;
         }
         assert_int_equal(status, STRIPE_SCREENED);
-        compare_output(trial->reference, &stripe, trial->output, trial->subject->tolerance,
-                        &trial->findings);
+        compare_output(trial->reference, &stripe, trial->output, trial->subject->tolerance, &trial->findings);
         first += stripe.pair_count;
     }
 }

@@ -25,7 +25,7 @@ static Signal *many_scattered(unsigned short random[3], size_t count, int kinds,
     Signal *signals = calloc(count, sizeof *signals);
     assert_non_null(signals);
     for (size_t i = 0; i < count; i++)
-        signals[i] = scattered(random, (SignalKind)((PULSE + i % kinds) % SIGNAL_KINDS), spread);
+        signals[i] = scattered(random, (SignalKind)((PULSE + i % kinds) % CLASSIC_KINDS), spread);
     return signals;
 }
 
@@ -43,10 +43,10 @@ static void it_finds_what_looking_at_all_of_them_finds(void **state) {
     int matches = 0, misses = 0;
     for (size_t count = 5; count < 3000; count = count * 2 + 1) {
         Error error;
-        Signal *signals = many_scattered(random, count, SIGNAL_KINDS, 3);
+        Signal *signals = many_scattered(random, count, CLASSIC_KINDS, 3);
         SignalIndex *index = signal_index_create(signals, count, FOR_COMPARISON, &error);
         for (int trial = 0; trial < 100; trial++) {
-            Signal wanted = scattered(random, (SignalKind)(trial % SIGNAL_KINDS), 3);
+            Signal wanted = scattered(random, (SignalKind)(trial % CLASSIC_KINDS), 3);
             double least = least_gap(signals, count, &wanted);
             double found = signal_gap(signal_index_nearest(index, &wanted), &wanted, FOR_COMPARISON).size;
             assert_true(found == least || (least > 1 && count > 500));

@@ -5,8 +5,8 @@
 
 #include "base/memory_file.h"
 #include "tests/unit.h"
-#include "workunits/signal.h"
 #include "workunits/header_compose.h"
+#include "workunits/signal.h"
 
 typedef struct {
     Header header;
@@ -29,9 +29,9 @@ static Example example_result(bool overflow, bool with_bests) {
     Error error;
     Example example = {.result.overflow = overflow};
     assert_true(header_init_default(&example.header, &error));
-    example.header.settings.max_signals = overflow ? SIGNAL_KINDS : 30;
+    example.header.settings.max_signals = overflow ? CLASSIC_KINDS : 30;
     assert_true(header_compose(&example.header, &error));
-    for (SignalKind kind = 0; kind < SIGNAL_KINDS; kind++) {
+    for (SignalKind kind = 0; kind < TRACK; kind++) {
         example.result.best[kind] = signal_of(kind);
         example.result.has_best[kind] = with_bests;
         assert_true(result_append(&example.result, &example.result.best[kind], &error));
@@ -64,8 +64,8 @@ static bool is_accepted(const Example *example, size_t size) {
     if (!result_parse(example->file.data, size, &header, &result, &error)) return false;
     assert_string_equal(header.text, example->header.text);
     assert_int_equal(result.overflow, example->result.overflow);
-    assert_int_equal(result.count, SIGNAL_KINDS);
-    for (SignalKind kind = 0; kind < SIGNAL_KINDS; kind++) {
+    assert_int_equal(result.count, CLASSIC_KINDS);
+    for (SignalKind kind = 0; kind < TRACK; kind++) {
         assert_same_signal(&result.signals[kind], &example->result.signals[kind]);
         assert_int_equal(result.has_best[kind], example->result.has_best[kind]);
         if (result.has_best[kind]) assert_same_signal(&result.best[kind], &example->result.best[kind]);
