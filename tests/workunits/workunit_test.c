@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/memory_file.h"
 #include "tests/unit.h"
+#include "workunits/header_compose.h"
 #include "workunits/limits.h"
 #include "workunits/synth.h"
 
@@ -118,6 +119,7 @@ static void stripped_spaces_come_back_even_where_whole_lines_are_dead(void **sta
     for (size_t i = 0; i < COUNT_OF(dead); i++) {
         Workunit workunit = noise(2, i);
         memset(workunit.payload + dead[i][0], 0, dead[i][1] - dead[i][0]);
+        assert_true(workunit_seal(&workunit, &(Error){0}));
         MemoryFile file = printed(&workunit, false);
         size_t size = strip_trailing_spaces(file.data, file.size);
         assert_true(size < file.size && is_accepted(file.data, size, &workunit));
@@ -148,6 +150,8 @@ static void a_payload_one_group_short_ends_in_the_stock_programs_bytes(void **st
     (void)state;
     for (size_t missing = 1; missing <= 2; missing++) {
         Workunit workunit = noise(missing == 2 ? 2 : 4, 1);
+        workunit.header.has_checksum = false; // as in SETI@home's own
+        assert_true(header_compose(&workunit.header, &(Error){0}));
         MemoryFile file = printed(&workunit, false);
         char *length = strstr(file.data, "<data length=") + strlen("<data length="), digits[24];
         memcpy(length, digits, (size_t)snprintf(digits, sizeof digits, "%ld", strtol(length, NULL, 10) - 4));
@@ -160,6 +164,20 @@ static void a_payload_one_group_short_ends_in_the_stock_programs_bytes(void **st
     }
 }
 
+static void one_changed_bit_of_the_samples_shows(void **state) {
+    (void)state;
+    Workunit workunit = noise(4, 1), read;
+    workunit.payload[1000] ^= 4;
+    for (int binary = 0; binary < 2; binary++) {
+        MemoryFile file = printed(&workunit, binary);
+        Error error;
+        assert_false(workunit_parse(file.data, file.size, &read, &error));
+        assert_non_null(strstr(error.message, "the samples are damaged"));
+        free(file.data);
+    }
+    workunit_free(&workunit);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_depth_unpacks_as_the_format_says),
@@ -169,6 +187,7 @@ int main(void) {
         cmocka_unit_test(stripped_spaces_come_back_even_where_whole_lines_are_dead),
         cmocka_unit_test(bytes_lost_from_a_payload_never_change_the_samples_quietly),
         cmocka_unit_test(a_payload_one_group_short_ends_in_the_stock_programs_bytes),
+        cmocka_unit_test(one_changed_bit_of_the_samples_shows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
