@@ -33,6 +33,7 @@ static void describe_origin(const Layout *layout, const Subband *subband, Window
         .sample_count = (double)(layout_input_at(layout, window.start + window.length) - first),
         .tuned_hz = layout->tuned_hz,
         .scale = layout->options->swap_iq ? -layout->stretch : layout->stretch,
+        .window = (uint32_t)window.number,
         .subband = subband->number,
         .low_hz = subband->own.low_hz,
         .high_hz = subband->own.high_hz,

@@ -51,7 +51,7 @@ static bool hand_over_window(Splitter *splitter, Windows windows, Error *error) 
         Workunit workunit = {0};
         ok = describe_workunit(layout, &layout->subbands[i], window, &workunit.header, error) &&
              spool_fetch(splitter->spool, i, window.start, &workunit, error) &&
-             splitter->sink.take(splitter->sink.context, &workunit, error);
+             workunit_seal(&workunit, error) && splitter->sink.take(splitter->sink.context, &workunit, error);
         workunit_free(&workunit);
     }
     return ok;

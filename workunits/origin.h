@@ -16,10 +16,18 @@ typedef struct {
     double low_hz, high_hz;
 } Band;
 
+// The whole recording, as it was split. Workunits are of one scan if they agree in this and in the
+// recording's name. All zeros if it is not stated, as in release 1.0.0.
+typedef struct {
+    double start_julian_date, seconds; // from its first sample to its last, gaps included
+    double low_hz, high_hz;            // between which its subbands answer
+    uint32_t windows, workunits;       // in all shards together. These and `seconds` are 0 for a pipe.
+} ScanExtent;
+
 enum { MAX_NOTCHES = 16 };
 
 typedef struct {
-    char recording[256]; // the file's name; empty if the workunit was not made by `starsift split`
+    char recording[256]; // the (first) file's name; empty if the workunit was not made by `starsift split`
     char datatype[16];   // as SigMF spells it
 
     // In the recording's own terms.
@@ -32,11 +40,14 @@ typedef struct {
     // from 1 by the tuner's error, and is negative if I and Q were swapped.
     double tuned_hz, scale;
 
+    ScanExtent scan;
+    uint32_t window;        // counted from the scan's first
     uint32_t subband;       // counted from the lowest
     double low_hz, high_hz; // the band that this subband alone answers for
 
     // What is known of the observation. A workunit from release 1.0.0 states none of it.
     char target[64], polarisation[8]; // or empty
+    bool is_undated;                  // nothing told the time, so the header's dates are made up
     bool has_site, has_pointing; // without the second, the header's pointings are made up; with it, J2000
     Observatory site;
     double beam_degrees;       // the true width, or 0; the header's own only shapes the search
