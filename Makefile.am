@@ -5,8 +5,9 @@ if WERROR
 WARNINGS += -Werror
 endif
 
-AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 AM_CPPFLAGS += $(ZLIB_CFLAGS) $(FFTW_CFLAGS) $(JANSSON_CFLAGS) $(ARCHIVE_CFLAGS) $(PNG_CFLAGS) $(SQLITE_CFLAGS)
+AM_CPPFLAGS += $(ERFA_CFLAGS) $(CMOCKA_CFLAGS)
 # Results are the same bytes everywhere only if no compiler fuses a multiply with an add.
 AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=c++17 -pthread $(WARNINGS)
@@ -28,17 +29,25 @@ CUDA_SCREEN_LIBS = libgpu.a $(CUDA_LIBS)
 include base/local.mk
 include dsp/local.mk
 include workunits/local.mk
+if WITH_RECORDINGS
+RECORDINGS_LIBS = librecordings.a $(JANSSON_LIBS) $(ARCHIVE_LIBS)
 include recordings/local.mk
+endif
 include client/local.mk
 include client/cpu/local.mk
 include gpu/local.mk
+include engine/local.mk
 include validator/local.mk
+if WITH_CANDIDATES
+CANDIDATES_LIBS = libreport.a libcandidates.a $(ERFA_LIBS) $(SQLITE_LIBS) $(PNG_LIBS)
 include candidates/local.mk
 include report/local.mk
+endif
 include boinc/local.mk
 include boinc/project/local.mk
 include cli/local.mk
 include cli/manual/local.mk
+include yardstick/local.mk
 include tests/local.mk
 
 EXTRA_DIST += .clang-format .clang-tidy LICENSE README.md docs pyproject.toml quickstart scripts tests
@@ -64,4 +73,4 @@ uninstall-local:
 # What clang-tidy needs to parse the sources from the top of the tree.
 .PHONY: lint-flags
 lint-flags:
-	@echo -I. -I'$(abs_builddir)' -D_GNU_SOURCE -DHAVE_CONFIG_H $(CUDA_CPPFLAGS)
+	@echo -I. -I'$(abs_builddir)/include' -I'$(abs_builddir)' -D_GNU_SOURCE -DHAVE_CONFIG_H $(CUDA_CPPFLAGS) $(OPENCL_CPPFLAGS)

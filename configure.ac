@@ -1,7 +1,9 @@
 AC_INIT([starsift], [1.0.0])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
-AC_CONFIG_HEADERS([config.h])
+dnl Beside the Makefile it would have `all` start a second make, which races with the first one's other goals.
+AC_CONFIG_HEADERS([include/config.h:config.h.in])
+rm -f config.h # as version 1.0 left it in a build folder
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
@@ -10,23 +12,20 @@ AC_PROG_CXX
 AC_SUBST([ARFLAGS], [cr])
 AM_PROG_AR
 AC_PROG_RANLIB
-AC_SYS_LARGEFILE
+
+AC_CANONICAL_HOST
+AS_CASE([$host_os], [mingw*], [on_windows=yes], [on_windows=no])
+AS_IF([test $on_windows = yes], [AC_CHECK_TOOL([WINDRES], [windres])], [AC_SEARCH_LIBS([dlopen], [dl])])
+AM_CONDITIONAL([WINDOWS], [test $on_windows = yes])
+AM_CONDITIONAL([CROSS_COMPILING], [test $cross_compiling = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AM_CONDITIONAL([WERROR], [test "x$enable_werror" = xyes])
 
-PKG_CHECK_MODULES([ZLIB], [zlib])
-PKG_CHECK_MODULES([FFTW], [fftw3f])
-PKG_CHECK_MODULES([JANSSON], [jansson])
-PKG_CHECK_MODULES([ARCHIVE], [libarchive])
-PKG_CHECK_MODULES([PNG], [libpng])
-PKG_CHECK_MODULES([SQLITE], [sqlite3])
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
-AM_CONDITIONAL([HAVE_CMOCKA], [test "x$have_cmocka" = xyes])
-
 AC_ARG_VAR([PYTEST], [the test runner])
 AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 
+STARSIFT_LIBRARIES
 STARSIFT_CUDA
 STARSIFT_BOINC
 
@@ -35,5 +34,10 @@ AC_OUTPUT
 AC_MSG_NOTICE([starsift $VERSION
   CUDA screen:        $cuda_summary
   BOINC application:  $have_boinc
-  unit tests:         $have_cmocka
+  split:              $recordings_summary
+  candidates, report: $candidates_summary
+  bench:              $bench_summary
+  its yardstick:      $yardstick_summary
+  the assimilator:    $assimilator_summary
+  unit tests:         $have_CMOCKA
   prefix:             $prefix])

@@ -14,7 +14,12 @@ typedef struct {
     char message[512]; // one line, free of control codes
 } Error;
 
+// To MinGW's GCC, "printf" means Microsoft's, which we do not use.
+#ifdef __clang__
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#else
+#define PRINTF_LIKE(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))
+#endif
 
 void error_set(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
 

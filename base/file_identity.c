@@ -3,18 +3,18 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/folder.h"
+#include "base/os/files.h"
 
 FileIdentity file_identity(const char *path, int standard) {
-    struct stat status;
-    if ((strcmp(path, "-") == 0 ? fstat(standard, &status) : stat(path, &status)) == 0)
-        return (FileIdentity){status.st_dev, status.st_ino, ""};
+    FileStatus status;
+    if (strcmp(path, "-") == 0 ? descriptor_status(standard, &status) : file_status(path, &status))
+        return (FileIdentity){status.device, status.inode, ""};
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", (int)(path_name(path) - path), path);
-    if (stat(folder, &status) == 0) return (FileIdentity){status.st_dev, status.st_ino, path_name(path)};
+    snprintf(folder, sizeof folder, "%.*s.", path_folder_length(path), path);
+    if (file_status(folder, &status)) return (FileIdentity){status.device, status.inode, path_name(path)};
     return (FileIdentity){.name = path};
 }
 

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <stdbool.h>
-#include <sys/types.h>
+#include <stdint.h>
 
 // A file that exists is its inode, with no name. One that does not is a name in its folder's inode.
 typedef struct {
-    dev_t device;
-    ino_t inode;
+    uint64_t device, inode;
     const char *name; // points into the path
 } FileIdentity;
 

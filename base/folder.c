@@ -8,21 +8,24 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "base/os/files.h"
 
 bool is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    FileStatus status;
+    return file_status(path, &status) && status.kind == FILE_FOLDER;
 }
 
 bool folder_create(const char *path, Error *error) {
     char *partial = allocate_text(error, "%s/", path);
     if (!partial) return false;
     int cause = 0;
-    for (char *slash = partial; !cause && (slash = strchr(slash + 1, '/'));) {
+    // It goes on after a failure, as the beginnings of a path on a Windows network are no folders.
+    for (char *slash = partial; (slash = strpbrk(slash + 1, PATH_SEPARATORS));) {
+        char separator = *slash;
         *slash = '\0';
-        if (mkdir(partial, 0777) != 0) cause = errno == EEXIST ? ENOTDIR : errno;
+        if (mkdir(partial, 0777) != 0 && !cause) cause = errno == EEXIST ? ENOTDIR : errno;
         if (cause && is_folder(partial)) cause = 0;
-        *slash = '/';
+        *slash = separator;
     }
     free(partial);
     if (!cause) return true;
@@ -40,8 +43,12 @@ size_t name_stem_length(const char *name, const char *suffix) {
 }
 
 const char *path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    for (const char *slash; (slash = strpbrk(path, PATH_SEPARATORS));) path = slash + 1;
+    return path;
+}
+
+int path_folder_length(const char *path) {
+    return (int)(path_name(path) - path);
 }
 
 const char *folder_separator(const char *folder) {

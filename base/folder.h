@@ -21,8 +21,9 @@ bool folder_create(const char *path, Error *error);
 bool folder_list(const char *folder, const char *suffix, PathList *list, Error *error);
 void path_list_free(PathList *list);
 
-// What follows the last slash.
+// What follows the last slash, and the length of what comes before that.
 const char *path_name(const char *path);
+int path_folder_length(const char *path);
 
 // The length of a file's name without a final ".gz", and then without `suffix`, in either case.
 size_t name_stem_length(const char *name, const char *suffix);

@@ -2,15 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "base/memory.h"
+#include "base/os/files.h"
 
 enum { READ_STEP = 1 << 16 };
 
@@ -53,17 +51,17 @@ static bool read_stream(gzFile stream, size_t limit, Bytes *bytes, Error *error)
 
 // Closes the descriptor.
 static bool read_descriptor(int descriptor, size_t limit, Bytes *bytes, Error *error) {
-    struct stat status = {0};
-    fstat(descriptor, &status);
+    FileStatus status = {0};
+    descriptor_status(descriptor, &status);
     gzFile stream = gzdopen(descriptor, "rb");
     if (!stream) {
         close(descriptor);
         return FAIL(error, ERROR_SYSTEM, "out of memory");
     }
     bool done;
-    if (S_ISDIR(status.st_mode))
+    if (status.kind == FILE_FOLDER)
         done = FAIL(error, ERROR_INPUT, "this is a folder, not a file");
-    else if ((uintmax_t)status.st_size > limit)
+    else if (status.size > limit)
         done = refuse_size(limit, false, error);
     else
         done = read_stream(stream, limit, bytes, error);
@@ -99,41 +97,30 @@ bool bytes_copy(Bytes *copy, const void *data, size_t size, Error *error) {
 }
 
 // Every text that we read starts in ASCII, so without a mark the zero bytes tell the order.
-static const char *utf16_flavour(const Bytes *bytes) {
+static bool is_utf16(const Bytes *bytes, bool big_endian) {
     const unsigned char *start = (const unsigned char *)bytes->data;
-    if (bytes->size < 4) return NULL;
-    if ((start[0] == 0xFF && start[1] == 0xFE) || (start[0] && !start[1] && start[2] && !start[3]))
-        return "UTF-16LE";
-    if ((start[0] == 0xFE && start[1] == 0xFF) || (!start[0] && start[1] && !start[2] && start[3]))
-        return "UTF-16BE";
-    return NULL;
+    if (bytes->size < 4) return false;
+    const unsigned char *low = start + big_endian, *high = start + !big_endian;
+    return (low[0] == 0xFF && high[0] == 0xFE) || (low[0] && !high[0] && low[2] && !high[2]);
 }
 
-static bool convert(iconv_t converter, Bytes *bytes, Error *error) {
-    size_t unread = bytes->size, room = bytes->size / 2 * 3;
-    char *text = allocate(room + 1, 1, error);
-    if (!text) return false;
-    char *from = bytes->data, *to = text;
-    if (iconv(converter, &from, &unread, &to, &room) == (size_t)-1) {
-        free(text);
+static bool convert(Bytes *bytes, bool big_endian, Error *error) {
+    Bytes text = {allocate(bytes->size / 2 * 3 + 1, 1, error), 0};
+    if (!text.data) return false;
+    size_t sound = utf16_to_utf8(bytes->data, bytes->size, big_endian, text.data, &text.size);
+    if (sound < bytes->size) {
+        free(text.data);
         return FAIL(error, ERROR_INPUT, "the UTF-16 text is %s at byte %zu",
-                    unread < 4 ? "cut short" : "damaged", bytes->size - unread);
+                    bytes->size - sound < 4 ? "cut short" : "damaged", sound);
     }
     free(bytes->data);
-    *bytes = (Bytes){text, (size_t)(to - text)};
+    *bytes = text;
     return true;
 }
 
 bool bytes_to_text(Bytes *bytes, Error *error) {
-    const char *flavour = utf16_flavour(bytes);
-    if (flavour) {
-        iconv_t converter = iconv_open("UTF-8", flavour);
-        if ((intptr_t)converter == -1)
-            return FAIL(error, ERROR_SYSTEM, "this system cannot convert UTF-16; save the file as UTF-8");
-        bool converted = convert(converter, bytes, error);
-        iconv_close(converter);
-        if (!converted) return false;
-    }
+    bool big_endian = is_utf16(bytes, true);
+    if ((big_endian || is_utf16(bytes, false)) && !convert(bytes, big_endian, error)) return false;
     static const char mark[] = "\xEF\xBB\xBF";
     if (strncmp(bytes->data, mark, strlen(mark)) == 0) {
         bytes->size -= strlen(mark);

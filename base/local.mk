@@ -8,4 +8,6 @@ libbase_a_SOURCES += base/memory.c base/memory.h
 libbase_a_SOURCES += base/input_file.c base/input_file.h
 libbase_a_SOURCES += base/output_file.c base/output_file.h
 libbase_a_SOURCES += base/text.c base/text.h
-libbase_a_SOURCES += base/memory_file.c base/memory_file.h
+libbase_a_SOURCES += base/memory_file.h base/os/files.h base/os/process.h base/os/threads.h
+libbase_a_SOURCES += base/os/posix/files.c base/os/posix/memory_file.c
+libbase_a_SOURCES += base/os/posix/process.c base/os/posix/threads.c

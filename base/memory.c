@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64 };
+#include "base/os/process.h"
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static void *checked(void *memory, size_t count, size_t item_size, Error *error) {
     double mebibytes = (double)count * (double)item_size / (1 << 20);
@@ -25,10 +27,20 @@ void *allocate_aligned(size_t count, size_t item_size, Error *error) {
     return memory ? memset(memory, 0, bytes) : NULL;
 }
 
+void *allocate_large(size_t count, size_t item_size, Error *error) {
+    if (count > (SIZE_MAX - HUGE_PAGE) / item_size) return checked(NULL, count, item_size, error);
+    size_t bytes = count * item_size, rounded = ((bytes ? bytes : 1) + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    void *memory = checked(aligned_alloc(HUGE_PAGE, rounded), count, item_size, error);
+    if (!memory) return NULL;
+    advise_huge_pages(memory, rounded);
+    return memset(memory, 0, bytes);
+}
+
 void *reserve(void *items, size_t *capacity, size_t needed, size_t item_size, Error *error) {
     if (items && needed <= *capacity) return items;
     size_t grown = needed + needed / 2 + 8;
-    void *moved = checked(reallocarray(items, grown, item_size), grown, item_size, error);
+    bool fits = grown > needed && grown <= SIZE_MAX / item_size;
+    void *moved = checked(fits ? realloc(items, grown * item_size) : NULL, grown, item_size, error);
     if (moved) *capacity = grown;
     return moved;
 }

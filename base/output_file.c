@@ -2,15 +2,19 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
+#include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/folder.h"
+#include "base/memory.h"
+#include "base/os/files.h"
+#include "base/os/process.h"
+#include "base/text.h"
 
 #define TEMPORARY_PREFIX ".starsift-"
 
@@ -30,32 +34,20 @@ static bool give_up(OutputFile *file, const char *path, int cause, Error *error)
     return false;
 }
 
-static int folder_length(const char *path) {
-    return (int)(path_name(path) - path);
-}
-
-// Unlike realpath, it also follows a link to a file that does not exist yet. In a loop it gives up.
-static char *follow_links(const char *path) {
-    char *current = strdup(path), target[PATH_MAX];
-    for (int hops = 0; current && hops < 40; hops++) {
-        int length = (int)readlink(current, target, sizeof target);
-        if (length <= 0) break;
-        char *link = current;
-        if (asprintf(&current, "%.*s%.*s", *target == '/' ? 0 : folder_length(link), link, length, target) <
-            0)
-            current = NULL;
-        free(link);
-    }
-    return current;
+// Tells this computer from the others that share a folder with it.
+static uint32_t host_number(void) {
+    char name[256];
+    host_name(name, sizeof name);
+    return (uint32_t)crc32(0, (const Bytef *)name, (uInt)strlen(name));
 }
 
 // The name is in the same folder, since a rename cannot cross file systems, and is short whatever the path.
 static FILE *open_temporary(OutputFile *file) {
     for (unsigned attempt = 0;; attempt++) {
-        char *name = NULL;
-        if (asprintf(&name, "%.*s" TEMPORARY_PREFIX "%d-%u.tmp", folder_length(file->path), file->path,
-                     getpid(), attempt) < 0)
-            return NULL;
+        char *name =
+            allocate_text(&(Error){0}, "%.*s" TEMPORARY_PREFIX "%d-%u-%08" PRIx32 ".tmp",
+                          path_folder_length(file->path), file->path, getpid(), attempt, host_number());
+        if (!name) return NULL;
         FILE *stream = fopen(name, "wbxe");
         if (stream) {
             file->temporary = name;
@@ -70,18 +62,21 @@ static FILE *open_temporary(OutputFile *file) {
 
 static FILE *open_stream(OutputFile *file) {
     if (strcmp(file->path, "-") == 0) return stdout;
-    struct stat old;
-    if (stat(file->path, &old) != 0) return errno == ENOENT ? open_temporary(file) : NULL;
-    if (!S_ISREG(old.st_mode)) return fopen(file->path, "wbe");
+    FileStatus old;
+    if (!file_status(file->path, &old)) return errno == ENOENT ? open_temporary(file) : NULL;
+    if (old.kind != FILE_REGULAR) return fopen(file->path, "wbe");
     FILE *stream = open_temporary(file);
-    if (stream) (void)fchmod(fileno(stream), old.st_mode & 0777); // not every file system has modes
+    if (stream) descriptor_copy_permissions(fileno(stream), file->path);
     return stream;
 }
 
+static bool is_written_in_place(const char *path) {
+    FileStatus target;
+    return strcmp(path, "-") == 0 || (file_status(path, &target) && target.kind != FILE_REGULAR);
+}
+
 bool output_file_open(OutputFile *file, const char *path, Error *error) {
-    struct stat target;
-    bool in_place = strcmp(path, "-") == 0 || (stat(path, &target) == 0 && !S_ISREG(target.st_mode));
-    *file = (OutputFile){.path = in_place ? strdup(path) : follow_links(path)};
+    *file = (OutputFile){.path = is_written_in_place(path) ? strdup(path) : path_follow_links(path)};
     if (file->path) file->stream = open_stream(file);
     return file->stream ? true : give_up(file, path, errno, error);
 }
@@ -115,22 +110,46 @@ void output_file_discard(OutputFile *file) {
     *file = (OutputFile){0};
 }
 
-static bool is_orphan(const char *name) {
-    if (fnmatch(TEMPORARY_PREFIX "[1-9]*-*.tmp", name, 0) != 0) return false;
-    long owner = strtol(name + strlen(TEMPORARY_PREFIX), NULL, 10);
-    return owner <= INT_MAX && kill((pid_t)owner, 0) != 0 && errno == ESRCH;
+// Whether another host's process lives cannot be known, but it would have written within a day.
+static bool is_orphan(const char *path) {
+    char *rest = NULL;
+    long owner = strtol(path_name(path) + strlen(TEMPORARY_PREFIX), &rest, 10);
+    char host[9] = "";
+    int length = 0;
+    sscanf(rest, "-%*[0-9]%n-%8[0-9a-f]%n", &length, host, &length);
+    if (!length || strcmp(rest + length, ".tmp") != 0 || owner > INT_MAX) return false;
+    if (!*host || strtoul(host, NULL, 16) == host_number()) return process_has_ended((int)owner);
+    FileStatus status;
+    return file_status(path, &status) &&
+           (double)time(NULL) - 1e-9 * (double)status.modified > SECONDS_PER_DAY;
+}
+
+static void sweep_folder(const char *path) {
+    DIR *folder = opendir(*path ? path : ".");
+    if (!folder) return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (strncmp(entry->d_name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0) continue;
+        char *temporary = allocate_text(&(Error){0}, "%s%s", path, entry->d_name);
+        if (temporary && is_orphan(temporary)) unlink(temporary);
+        free(temporary);
+    }
+    closedir(folder);
 }
 
 void output_file_sweep(const char *path) {
-    char *target = follow_links(path);
+    char *target = path_follow_links(path);
     if (!target) return;
-    target[folder_length(target)] = '\0';
-    DIR *folder = opendir(*target ? target : ".");
+    target[path_folder_length(target)] = '\0';
+    sweep_folder(target);
     free(target);
-    if (!folder) return;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (is_orphan(entry->d_name)) unlinkat(dirfd(folder), entry->d_name, 0);
-    closedir(folder);
+}
+
+bool output_file_check(const char *path, Error *error) {
+    if (is_written_in_place(path) && !is_folder(path)) return true;
+    OutputFile trial;
+    bool writable = output_file_open(&trial, path, error);
+    output_file_discard(&trial);
+    return writable;
 }
 
 bool output_file_save(const char *path, const void *bytes, size_t size, Error *error) {

@@ -20,8 +20,11 @@ bool output_file_commit(OutputFile *file, Error *error);
 // Closes the file and leaves nothing behind. Harmless after a commit or a failed open.
 void output_file_discard(OutputFile *file);
 
-// Deletes the temporary files that killed processes left beside `path`. Not for a folder that hosts share.
+// Deletes the temporary files that killed processes left beside `path`. Other hosts' must be a day old.
 void output_file_sweep(const char *path);
+
+// Finds out now whether it can be written. Pipes and devices are left alone, as opening one has effects.
+bool output_file_check(const char *path, Error *error);
 
 // Opens, writes and commits.
 bool output_file_save(const char *path, const void *bytes, size_t size, Error *error);

@@ -132,7 +132,9 @@ ShortText julian_to_utc(double julian_date) {
     time_t seconds = (time_t)floor(milliseconds / 1000);
     struct tm parts;
     gmtime_r(&seconds, &parts);
-    size_t length = strftime(utc.text, sizeof utc.text, "%4Y-%m-%dT%H:%M:%S", &parts);
+    size_t length = (size_t)snprintf(utc.text, sizeof utc.text, "%04d", parts.tm_year + 1900);
+    parts.tm_year = 0; // Windows' strftime refuses an earlier year than 1900
+    length += strftime(utc.text + length, sizeof utc.text - length, "-%m-%dT%H:%M:%S", &parts);
     snprintf(utc.text + length, sizeof utc.text - length, ".%03.0fZ", milliseconds - 1000 * (double)seconds);
     return utc;
 }

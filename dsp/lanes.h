@@ -6,8 +6,8 @@ enum { LANE_COUNT = 4 };
 // May be read from and written to any place in an array of doubles.
 typedef double Lanes __attribute__((vector_size(LANE_COUNT * sizeof(double)), aligned(8), may_alias));
 
-// Compiles a function for AVX2 as well. Its dispatcher would run before a sanitizer has started.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+// Compiles a function for AVX2 as well. Its dispatcher needs ELF, and would run before a sanitizer starts.
+#if defined(__x86_64__) && defined(__ELF__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
 #else
 #define ALSO_FOR_AVX2

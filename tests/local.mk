@@ -18,6 +18,11 @@ include tests/screens/local.mk
 include tests/base/local.mk
 include tests/workunits/local.mk
 include tests/validator/local.mk
-include tests/recordings/local.mk
-include tests/candidates/local.mk
 include tests/gpu/local.mk
+include tests/engine/local.mk
+if WITH_RECORDINGS
+include tests/recordings/local.mk
+endif
+if WITH_CANDIDATES
+include tests/candidates/local.mk
+endif
