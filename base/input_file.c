@@ -49,22 +49,21 @@ static bool read_stream(gzFile stream, size_t limit, Bytes *bytes, Error *error)
     return check_ending(stream, error);
 }
 
-// Closes the descriptor.
-static bool read_descriptor(int descriptor, size_t limit, Bytes *bytes, Error *error) {
-    FileStatus status = {0};
-    descriptor_status(descriptor, &status);
+static bool read_file(const char *path, size_t limit, Bytes *bytes, Error *error) {
+    bool standard = strcmp(path, "-") == 0;
+    FileStatus status;
+    if (standard ? descriptor_status(STDIN_FILENO, &status) : file_status(path, &status)) {
+        if (status.kind == FILE_FOLDER) return FAIL(error, ERROR_INPUT, "this is a folder, not a file");
+        if (status.size > limit) return refuse_size(limit, false, error);
+    }
+    int descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return FAIL(error, ERROR_SYSTEM, "cannot open: %s", strerror(errno));
     gzFile stream = gzdopen(descriptor, "rb");
     if (!stream) {
         close(descriptor);
         return FAIL(error, ERROR_SYSTEM, "out of memory");
     }
-    bool done;
-    if (status.kind == FILE_FOLDER)
-        done = FAIL(error, ERROR_INPUT, "this is a folder, not a file");
-    else if (status.size > limit)
-        done = refuse_size(limit, false, error);
-    else
-        done = read_stream(stream, limit, bytes, error);
+    bool done = read_stream(stream, limit, bytes, error);
     gzclose(stream);
     return done;
 }
@@ -77,12 +76,7 @@ static bool abandon(Bytes *bytes, const char *path, Error *error) {
 
 bool input_file_read(const char *path, size_t limit, Bytes *bytes, Error *error) {
     *bytes = (Bytes){0};
-    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        error_set(error, ERROR_SYSTEM, "cannot open: %s", strerror(errno));
-        return abandon(bytes, path, error);
-    }
-    return read_descriptor(descriptor, limit, bytes, error) || abandon(bytes, path, error);
+    return read_file(path, limit, bytes, error) || abandon(bytes, path, error);
 }
 
 bool input_file_read_text(const char *path, size_t limit, Bytes *text, Error *error) {

@@ -27,7 +27,7 @@ bool process_has_ended(int id);
 char *program_beside_this(const char *name);
 
 // Runs the program words[0] to its end, with no shell. `output` gets the first `room` - 1 bytes that it
-// prints, and a zero. It must succeed. `words` ends with NULL.
+// prints, and a zero. It must succeed. `words` ends with NULL, and none holds a quotation mark.
 bool program_run(const char *const *words, char *output, size_t room, Error *error);
 
 // A shared library, by path or by file name, which stays loaded. Both give NULL for what is not there.

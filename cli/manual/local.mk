@@ -1,3 +1,5 @@
+# A cross build cannot run the writer, and goes without these two. docs/ is installed either way.
+if !CROSS_COMPILING
 noinst_PROGRAMS += cli/manual/write-manual
 cli_manual_write_manual_SOURCES = cli/manual/main.c cli/manual/writers.h
 cli_manual_write_manual_SOURCES += cli/manual/completion.c cli/manual/man_page.c
@@ -13,3 +15,4 @@ starsift.1: cli/manual/write-manual$(EXEEXT)
 
 cli/manual/starsift: cli/manual/write-manual$(EXEEXT)
 	$(AM_V_GEN)cli/manual/write-manual bash >$@.new && mv $@.new $@
+endif
