@@ -75,9 +75,9 @@ void text_print_csv(FILE *stream, const char *text) {
 }
 
 void text_print_json(FILE *stream, const char *text) {
-    static const char *const escapes[] = {"\\\"", "\\\\"};
+    static const char *const escapes[] = {"\\\"", "\\\\", "\\u003c"};
     fputc('"', stream);
-    print_escaped(stream, text, "\"\\", escapes);
+    print_escaped(stream, text, "\"\\<", escapes);
     fputc('"', stream);
 }
 

@@ -15,7 +15,7 @@ void text_print(FILE *stream, const char *text);
 void text_print_markup(FILE *stream, const char *text);
 // One CSV cell, quoted where need be. An apostrophe goes before what a spreadsheet would take for a formula.
 void text_print_csv(FILE *stream, const char *text);
-// A JSON string, with its quotes.
+// A JSON string, with its quotes. No '<' is left to close a <script> around it.
 void text_print_json(FILE *stream, const char *text);
 
 // The whole text must be one finite decimal number: no spaces, hexadecimal, "nan" or "inf".
