@@ -36,6 +36,7 @@ endif
 include client/local.mk
 include client/cpu/local.mk
 include gpu/local.mk
+include gpu/opencl/local.mk
 include engine/local.mk
 include validator/local.mk
 if WITH_CANDIDATES

@@ -27,12 +27,14 @@ AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 
 STARSIFT_LIBRARIES
 STARSIFT_CUDA
+STARSIFT_OPENCL
 STARSIFT_BOINC
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 AC_MSG_NOTICE([starsift $VERSION
   CUDA screen:        $cuda_summary
+  OpenCL screen:      $opencl_summary
   BOINC application:  $have_boinc
   split:              $recordings_summary
   candidates, report: $candidates_summary

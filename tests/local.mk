@@ -19,6 +19,7 @@ include tests/base/local.mk
 include tests/workunits/local.mk
 include tests/validator/local.mk
 include tests/gpu/local.mk
+include tests/opencl/local.mk
 include tests/engine/local.mk
 if WITH_RECORDINGS
 include tests/recordings/local.mk
