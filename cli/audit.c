@@ -1,14 +1,14 @@
 // starsift audit: is every signal of a result really in the samples?
 #include <math.h>
 #include <stdio.h>
-#include <sys/random.h>
 
 #include "base/input_file.h"
+#include "base/os/process.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "validator/audit.h"
 #include "validator/claim.h"
-#include "validator/spot.h"
+#include "validator/omissions.h"
 
 typedef struct {
     long spot, seed;
@@ -28,9 +28,10 @@ static void print_findings(const Findings *findings) {
 
 // A result's author must not know beforehand which pairs will be drawn.
 static bool choose_seed(const AuditOptions *options, uint32_t *seed, Error *error) {
-    *seed = (uint32_t)options->seed;
-    if (options->seed != RANDOM_SEED || getrandom(seed, sizeof *seed, 0) == sizeof *seed) return true;
-    return FAIL(error, ERROR_SYSTEM, "the system has no random numbers; give --seed");
+    uint64_t unforeseen = 0;
+    if (options->seed == RANDOM_SEED && !random_seed(&unforeseen, error)) return false;
+    *seed = options->seed == RANDOM_SEED ? (uint32_t)(unforeseen % INT32_MAX) : (uint32_t)options->seed;
+    return true;
 }
 
 static ExitStatus audit(const AuditOptions *options, const Prepared *prepared, const ResultFile *file,
@@ -45,16 +46,16 @@ static ExitStatus audit(const AuditOptions *options, const Prepared *prepared, c
     }
 
     const Result *result = &file->result;
-    Spot spot = {.pairs = (size_t)options->spot};
-    if (options->spot &&
-        !(choose_seed(options, &spot.seed, error) && spot_check(prepared, result, &spot, &findings, error)))
+    Draw draw = {.pairs = (size_t)options->spot};
+    if (options->spot && !(choose_seed(options, &draw.seed, error) &&
+                           find_omissions(prepared, result, &draw, &findings, error)))
         return EXIT_TROUBLE;
     printf("%s: every claim is in the samples (signals: %zu, bests: %zu)\n",
            findings.count ? "failed" : "passed", result->count, claim_count(result) - result->count);
     if (options->spot)
         printf("%s is missing from %zu of the %zu pairs (--seed %u)\n",
-               findings.count ? "but something" : "nothing", spot.pairs, prepared->plan.pair_count,
-               spot.seed);
+               findings.count ? "but something" : "nothing", draw.pairs, prepared->plan.pair_count,
+               draw.seed);
     print_findings(&findings);
     return findings.count ? EXIT_NO : EXIT_YES;
 }

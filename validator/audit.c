@@ -7,7 +7,6 @@
 #include "base/memory.h"
 #include "client/locate.h"
 #include "validator/claim_check.h"
-#include "validator/margin.h"
 #include "validator/signal_index.h"
 #include "workunits/identity.h"
 
@@ -138,6 +137,21 @@ static bool audit_places(const Prepared *prepared, const Result *result, const P
     signal_index_destroy(pass.unconfirmed);
     free(pass.confirmed);
     return done;
+}
+
+void shift_thresholds(const Prepared *prepared, double share, ShiftedPrepared *shifted) {
+    *shifted = (ShiftedPrepared){*prepared->header, *prepared};
+    shifted->prepared.header = &shifted->header;
+    shifted->prepared.plan.gaussian.null_chi_sq_thresh *= 1 + share;
+
+    Settings *settings = &shifted->header.settings;
+    settings->spike_thresh *= 1 + share;
+    settings->autocorr_thresh *= 1 + share;
+    settings->gauss_power_thresh *= 1 + share;
+    settings->gauss_peak_power_thresh *= 1 + share;
+    settings->gauss_chi_sq_thresh *= 1 - share;
+    settings->pulse_thresh *= 1 + share;
+    settings->triplet_thresh *= 1 + share;
 }
 
 // Laxer thresholds can also take a triplet away, so they only get the second word.

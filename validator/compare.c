@@ -42,15 +42,21 @@ static bool match_side(const Result *own, const Result *other, Side *side, Gap *
     return finished;
 }
 
-static Similarity similarity_of(Tally tally) {
-    if (tally.matched == 0 || 2 * tally.matched < tally.claimed) return DIFFERENT;
+static Similarity similarity_of(Tally tally, size_t claimed_by_other) {
+    if (tally.claimed == 0) return claimed_by_other ? DIFFERENT : STRONGLY_SIMILAR;
+    if (2 * tally.matched < tally.claimed) return DIFFERENT;
     return tally.matched == tally.claimed ? STRONGLY_SIMILAR : WEAKLY_SIMILAR;
 }
 
 static bool are_comparable(const ResultFile *a, const ResultFile *b, Error *obstacle) {
     if (!same_workunit(&a->header, &b->header, obstacle))
         return FAIL_IN(obstacle, "they are for different workunits");
-    if (claim_count(&a->result) + claim_count(&b->result) == 0)
+    if (a->result.tracks_left_out != b->result.tracks_left_out)
+        return FAIL(obstacle, ERROR_INPUT, "one left out %u tracks, and the other %u",
+                    a->result.tracks_left_out, b->result.tracks_left_out);
+    // Tracks have no best, so a search for them alone finds nothing at all in noise.
+    bool may_be_empty = settings_ask_for_tracks(&a->header.settings);
+    if (claim_count(&a->result) + claim_count(&b->result) == 0 && !may_be_empty)
         return FAIL(obstacle, ERROR_INPUT,
                     "neither holds a signal or a best, so there is nothing to agree on");
     return true;
@@ -65,7 +71,8 @@ bool compare_results(const ResultFile *a, const ResultFile *b, Comparison *compa
     if (!match_side(&a->result, &b->result, &sides[0], &comparison->worst, error) ||
         !match_side(&b->result, &a->result, &sides[1], &comparison->worst, error))
         return false;
-    Similarity first = similarity_of(sides[0].all), second = similarity_of(sides[1].all);
+    Similarity first = similarity_of(sides[0].all, sides[1].all.claimed);
+    Similarity second = similarity_of(sides[1].all, sides[0].all.claimed);
     comparison->similarity = first < second ? first : second;
     return true;
 }

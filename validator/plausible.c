@@ -24,18 +24,29 @@ static bool all_within(const Bound *bounds, size_t count, Error *why) {
 #define ALL_WITHIN(why, ...)                                                                                 \
     all_within((const Bound[]){__VA_ARGS__}, COUNT_OF(((const Bound[]){__VA_ARGS__})), why)
 
-static bool lies_in_workunit(const Header *header, const Signal *signal, Error *why) {
-    double limit = settings_drift_limit(&header->settings, signal->fft_len);
-    if (limit < 0) return FAIL(why, ERROR_INPUT, "fft_len %u is not searched", signal->fft_len);
+// Negative if no search of this header takes spectra of that length.
+static double fastest_drift(const Header *header, const Signal *signal) {
     // Rates are rounded to a grid, by less than the step that stayed within the limit.
-    double drift = 1.5 * limit;
+    if (signal->kind != TRACK) return 1.5 * settings_drift_limit(&header->settings, signal->fft_len);
+    if (!settings_ask_for_tracks(&header->settings) || signal->fft_len > header->sample_count) return -1;
+    // A track's rate is fitted, and a brief one's may be off by a bin in each spectrum.
+    double bin = header->sample_rate / signal->fft_len;
+    return 1.5 * header->settings.tracks.drift_limit + 2 * bin * bin;
+}
+
+static bool lies_in_workunit(const Header *header, const Signal *signal, Error *why) {
+    double drift = fastest_drift(header, signal);
+    if (drift < 0) return FAIL(why, ERROR_INPUT, "fft_len %u is not searched", signal->fft_len);
     double start = header->start_julian_date, second = 1 / SECONDS_PER_DAY;
     double end = start + header_duration(header) * second;
     double lowest = header_lowest_hz(header);
     double low = fmin(lowest, header->center_hz) - 1,
            high = fmax(lowest + header->sample_rate, header->center_hz) + 1;
+    // A track's `freq` is where its line would be at the first sample, which it need not reach.
+    double beyond = signal->kind == TRACK ? drift * header_duration(header) : 0;
     return ALL_WITHIN(why, {"chirp_rate", signal->chirp_rate, -drift, drift},
-                      {"time", signal->time, start - second, end + second}, {"freq", signal->freq, low, high},
+                      {"time", signal->time, start - second, end + second},
+                      {"freq", signal->freq, low - beyond, high + beyond},
                       {"detection_freq", signal->detection_freq, low, high}, {"ra", signal->ra, 0, 24},
                       {"decl", signal->decl, -90, 90});
 }
@@ -64,6 +75,12 @@ static bool is_possible(const Header *header, Claim claim, Error *why) {
             why, {"peak_power", peak, 0, spectra}, {"mean_power", signal->mean_power, 0, INFINITY},
             {"thresh", signal->thresh, 0, INFINITY}, {"snr", signal->snr, least * signal->thresh, INFINITY},
             {"period", signal->period, 0, duration / 2});
+    case TRACK:
+        return ALL_WITHIN(
+            why, {"peak_power", peak, 0, INFINITY},
+            {"significance", signal->significance, -log(settings->tracks.odds * LEEWAY), INFINITY},
+            {"duration", signal->duration, 0, duration * LEEWAY},
+            {"width", signal->width, 0, header->sample_rate * LEEWAY});
     default:
         return ALL_WITHIN(why, {"peak_power", peak, settings->triplet_thresh / LEEWAY, spectra},
                           {"mean_power", signal->mean_power, 0, INFINITY},
@@ -72,7 +89,7 @@ static bool is_possible(const Header *header, Claim claim, Error *why) {
 }
 
 static bool has_its_best(const Result *result, const Signal *signal, Error *why) {
-    if (result->overflow || signal->kind == GAUSSIAN) return true;
+    if (result->overflow || signal->kind == GAUSSIAN || signal->kind == TRACK) return true;
     const char *kind = signal_kind_name(signal->kind);
     if (!result->has_best[signal->kind]) return FAIL(why, ERROR_INPUT, "there is no best_%s", kind);
     if (signal_rank(signal) > signal_rank(&result->best[signal->kind]) * LEEWAY)
@@ -81,18 +98,35 @@ static bool has_its_best(const Result *result, const Signal *signal, Error *why)
 }
 
 static bool is_whole(const Result *result, size_t max_signals, Error *why) {
-    if (result->overflow && result->count != max_signals)
-        return FAIL(why, ERROR_INPUT, "it ends like an overflow, but after %zu signals and not %zu",
-                    result->count, max_signals);
-    if (!result->overflow && result->count >= max_signals)
+    size_t count = result_classic_count(result);
+    if (result->overflow && count != max_signals)
+        return FAIL(why, ERROR_INPUT, "it ends like an overflow, but after %zu signals and not %zu", count,
+                    max_signals);
+    if (!result->overflow && count >= max_signals)
         return FAIL(why, ERROR_INPUT, "it has %zu signals, but a search stops at %zu", result->count,
                     max_signals);
     return true;
 }
 
+static bool has_its_tracks_in_order(const Result *result, const TrackSettings *settings, Error *why) {
+    for (size_t i = 0; i < result->track_count; i++)
+        if (result->signals[i].kind != TRACK)
+            return FAIL(why, ERROR_INPUT, "signal %zu comes before a track, but tracks come first", i + 1);
+    if (result->track_count > settings->most)
+        return FAIL(why, ERROR_INPUT, "it has %zu tracks, but its header asks for at most %u",
+                    result->track_count, settings->most);
+    if (result->tracks_left_out && (result->track_count < settings->most || !settings->most))
+        return FAIL(why, ERROR_INPUT, "it leaves out tracks, but has only %zu of the %u that it may have",
+                    result->track_count, settings->most);
+    return true;
+}
+
 bool result_is_plausible(const ResultFile *file, Error *why) {
     const Result *result = &file->result;
-    if (!is_whole(result, file->header.settings.max_signals, why)) return false;
+    const Settings *settings = &file->header.settings;
+    if (!is_whole(result, settings->max_signals, why) ||
+        !has_its_tracks_in_order(result, &settings->tracks, why))
+        return false;
     for (size_t i = 0, count = claim_count(result); i < count; i++) {
         Claim claim = claim_at(result, i);
         if (!lies_in_workunit(&file->header, claim.signal, why) || !is_possible(&file->header, claim, why) ||

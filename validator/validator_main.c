@@ -4,11 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/os/process.h"
 #include "config.h"
 #include "validator/audit.h"
 #include "validator/compare.h"
 #include "validator/plausible.h"
-#include "validator/workunit_folder.h"
+#include "validator/uploads.h"
 
 // BOINC takes every other status for "invalid", so our own troubles must all be TRY_AGAIN.
 typedef enum { VALID = 0, INVALID = 1, TRY_AGAIN = 3 } Verdict;
@@ -50,9 +51,16 @@ static bool check_contents(const char *path, const ResultFile *file, const char 
     return valid;
 }
 
+// Trying again will not bring back a lost upload, and meanwhile holds up the job's other results.
+static bool read_upload(const char *path, ResultFile *file, Error *error) {
+    if (result_file_read(path, file, error)) return true;
+    if (error->kind == ERROR_SYSTEM && upload_is_lost(path)) error->kind = ERROR_INPUT;
+    return false;
+}
+
 static bool check_one(const char *path, const char *folder, Error *error) {
     ResultFile file;
-    bool valid = result_file_read(path, &file, error) &&
+    bool valid = read_upload(path, &file, error) &&
                  (check_contents(path, &file, folder, error) || FAIL_IN(error, "%s", path));
     result_file_free(&file);
     return valid;
@@ -76,7 +84,7 @@ static bool are_strongly_similar(const ResultFile *a, const ResultFile *b, Error
 static bool check_two(const char *first, const char *second, Error *error) {
     ResultFile a, b;
     Error second_error;
-    bool read_a = result_file_read(first, &a, error), read_b = result_file_read(second, &b, &second_error);
+    bool read_a = read_upload(first, &a, error), read_b = read_upload(second, &b, &second_error);
     if (!read_b && (read_a || second_error.kind != ERROR_INPUT)) *error = second_error;
     bool similar = read_a && read_b &&
                    (are_strongly_similar(&a, &b, error) || FAIL_IN(error, "%s and %s", first, second));
@@ -92,6 +100,7 @@ int main(int count, char **words) {
         {"version", no_argument, NULL, 'v'},
         {0},
     };
+    process_start();
     const char *folder = getenv("STARSIFT_WORKUNITS");
     for (int option; (option = getopt_long(count, words, "h", options, NULL)) != -1;) {
         if (option == '?') return TRY_AGAIN;

@@ -7,9 +7,9 @@
 #include "tests/unit.h"
 #include "validator/audit.h"
 #include "validator/claim_check.h"
+#include "validator/omissions.h"
 #include "validator/plausible.h"
 #include "validator/rules.h"
-#include "validator/spot.h"
 #include "workunits/synth.h"
 
 // A workunit, and its honest result as a server reads it.
@@ -197,7 +197,7 @@ static void only_rounding_may_take_a_signal_over_its_threshold(void **state) {
 static Findings spot_all(const Searched *searched, const Result *result) {
     Findings findings;
     Error error;
-    assert_true(spot_check(&searched->prepared, result, &(Spot){.pairs = MAX_PAIRS}, &findings, &error));
+    assert_true(find_omissions(&searched->prepared, result, &(Draw){.pairs = MAX_PAIRS}, &findings, &error));
     return findings;
 }
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-SIGNAL = re.compile(r"<((?:best_)?(?:spike|autocorr|gaussian|pulse|triplet))>.*?</\1>\n", re.DOTALL)
+SIGNAL = re.compile(r"<((?:best_)?(?:spike|autocorr|gaussian|pulse|triplet|track))>.*?</\1>\n", re.DOTALL)
 KINDS = ("spike", "autocorr", "gaussian", "pulse", "triplet")
 
 # Low enough for the noise and the injections of a small workunit to give every kind.
@@ -27,6 +27,38 @@ def search_small_workunit(starsift, path, seed=1, **settings):
     starsift("synth", "-o", path, *words)
     starsift("run", path, "-o", path.with_suffix(".sah"), "--backend", "cpu", "--threads", 1)
     return path.with_suffix(".sah").read_text()
+
+
+TRACK_SETTINGS = {"coherence": 0.25, "drift_limit": 4, "odds": 0.01, "most": 2, "samples": 0}
+TRACK = {
+    "peak_power": 3,
+    "mean_power": 1,
+    "time": 2458849.50002,
+    "ra": 5,
+    "decl": 20,
+    "freq": 1420001000,
+    "detection_freq": 1420001003.4,
+    "fft_len": 2400,
+    "chirp_rate": 2,
+    "duration": 3.3,
+    "width": 8,
+    "significance": 30,
+}
+
+
+def element(name, fields, prefix=""):
+    inner = "".join(f"<{prefix}{field}>{value}</{prefix}{field}>\n" for field, value in fields.items())
+    return f"<{name}>\n{inner}</{name}>\n"
+
+
+def track(**changes):
+    return element("track", {**TRACK, **changes})
+
+
+def with_tracks(text, *tracks):
+    """The result as if its header had asked for tracks, and these had been found."""
+    end = "</workunit_header>\n"
+    return text.replace(end, element("track_cfg", TRACK_SETTINGS, "track_") + end + "".join(tracks))
 
 
 def saved(text, name="result.sah"):

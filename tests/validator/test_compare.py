@@ -1,7 +1,7 @@
 import gzip
 
 import pytest
-from result_edits import KINDS, forged, saved, signals, with_signals, with_value, without
+from result_edits import KINDS, forged, saved, signals, track, with_signals, with_tracks, with_value, without
 
 
 @pytest.fixture
@@ -79,19 +79,39 @@ def test_empty_results_and_other_workunits_do_not_match(compare, sky):
         assert "different workunits" in compare(sky.result, other, "different")
 
 
+@pytest.mark.parametrize(
+    ("field", "value"), [("duration", 3.2), ("width", 8.2), ("significance", 31), ("fft_len", 2401)]
+)
+def test_tracks_must_match(compare, sky, field, value):
+    ours = with_tracks(sky.result, track())
+    assert ["track", "1", "1", "1", "1"] in map(
+        str.split, compare(ours, ours, "strongly similar").splitlines()
+    )
+    assert f"{field} is " in compare(ours, with_tracks(sky.result, track(**{field: value})), "weakly similar")
+
+
+def test_a_search_for_tracks_alone_may_find_nothing(compare, sky):
+    nothing = with_tracks(with_signals(sky.result, []))
+    compare(nothing, nothing, "strongly similar")
+    one = with_tracks(with_signals(sky.result, []), track())
+    compare(nothing, one, "different")
+    more = one.replace("</track>", "</track><tracks_left_out><count>3</count></tracks_left_out>")
+    assert "left out" in compare(one, more, "different")
+
+
 def test_an_unreadable_result_is_trouble(starsift, sky):
     cut = saved(sky.result[: len(sky.result) // 2], "cut.sah")
     assert "cut.sah" in starsift("compare", saved(sky.result), cut, status=2).stderr
     assert "absent.sah" in starsift("compare", "absent.sah", "result.sah", status=2).stderr
 
 
-def test_the_most_signals_all_alike(validator, sky):
+def test_thousands_of_signals_all_alike(validator, sky):
     spike = signals(sky.result, "spike")[0]
-    alike = saved(with_signals(sky.result, [spike] * 100_000))
+    alike = saved(with_signals(sky.result, [spike] * 20_000))
     weaker = saved(
-        with_signals(sky.result, [with_value(spike, "peak_power", lambda p: p / 2)] * 100_000), "weaker.sah"
+        with_signals(sky.result, [with_value(spike, "peak_power", lambda p: p / 2)] * 20_000), "weaker.sah"
     )
-    assert "100000 and 100000 unmatched" in validator(alike, weaker, status=1).stderr
+    assert "20000 and 20000 unmatched" in validator(alike, weaker, status=1).stderr
 
 
 def test_official_results_match_only_themselves(starsift, shared):

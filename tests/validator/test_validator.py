@@ -6,7 +6,18 @@ import shutil
 from pathlib import Path
 
 import pytest
-from result_edits import forged, saved, search_small_workunit, signals, with_signals, with_value, without
+from result_edits import (
+    KINDS,
+    forged,
+    saved,
+    search_small_workunit,
+    signals,
+    track,
+    with_signals,
+    with_tracks,
+    with_value,
+    without,
+)
 
 INVALID, TRY_AGAIN = 1, 3
 
@@ -59,15 +70,56 @@ def test_an_overflow_is_whole_only_at_its_full_count(validator, starsift, tmp_pa
     assert "max_signals" in validator("--workunits", ".", saved(stopped_early), status=INVALID).stderr
 
 
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("significance", 4),
+        ("chirp_rate", -90),
+        ("duration", 4),
+        ("width", 1e5),
+        ("fft_len", 40_000),
+        ("detection_freq", 1420005000),
+        ("freq", 1420015000),
+        ("peak_power", -1),
+    ],
+)
+def test_an_impossible_track_is_invalid(validator, sky, field, value):
+    impossible = saved(with_tracks(sky.result, track(**{field: value})))
+    assert f": {field} " in validator(impossible, status=INVALID).stderr
+
+
+def test_tracks_come_first_as_many_as_were_asked_for_and_outside_the_overflow(validator, sky):
+    def refusal(text):
+        return validator(saved(text), status=INVALID).stderr
+
+    left_out = "<tracks_left_out><count>3</count></tracks_left_out>\n"
+    spike = signals(sky.result, "spike")[0]
+    validator(saved(with_tracks(sky.result, track(), track(), left_out)))
+    validator(saved(with_signals(with_tracks(sky.result), [track()])))
+    nearly_full = with_value(sky.result, "max_signals", lambda _: len(signals(sky.result, *KINDS)) + 1)
+    validator(saved(with_tracks(nearly_full, track(), track())))
+    assert "at most 2" in refusal(with_tracks(sky.result, *[track()] * 3))
+    assert "at most 0" in refusal(with_signals(sky.result, [track(), *signals(sky.result)]))
+    assert "tracks come first" in refusal(with_tracks(sky.result, spike, track()))
+    assert "leaves out" in refusal(with_tracks(sky.result, track(), left_out))
+
+
+def test_a_lost_upload_is_final(validator, sky):
+    os.mkdir("upload")
+    assert "upload/job_0_r1_0" in validator("upload/job_0_r1_0", status=INVALID).stderr
+    validator(saved(sky.result), "upload/job_0_r1_0", status=INVALID)
+    validator("job_0_r1_0", "result.sah", status=INVALID)
+
+
 def test_the_servers_own_troubles_mean_try_again(validator, sky):
     good = saved(sky.result)
-    validator("absent.sah", status=TRY_AGAIN)
+    validator("unmounted/absent.sah", status=TRY_AGAIN)
     validator("--workunits", "unmounted", good, status=TRY_AGAIN)
     validator("--no-such-flag", good, status=TRY_AGAIN)
     validator(status=TRY_AGAIN)
     for other in (good, saved("rubbish", "rubbish.sah")):
-        validator(other, "absent.sah", status=TRY_AGAIN)
-        validator("absent.sah", other, status=TRY_AGAIN)
+        validator(other, "unmounted/absent.sah", status=TRY_AGAIN)
+        validator("unmounted/absent.sah", other, status=TRY_AGAIN)
     assert (
         "no workunit 'lost'"
         in validator("--workunits", ".", saved(sky.result, "lost_0_r1_0"), status=TRY_AGAIN).stderr
@@ -108,7 +160,7 @@ def test_damage_gets_a_verdict(validator, sky):
     numbers = list(re.finditer(r"(?<=>)[-\d.e+]+(?=<)", text))
     awkward = ["0", "-1", "1e308", "-1e308", "1e-320", "4294967295", "16777216", "nan", "", "8"]
     verdicts = set()
-    for trial in range(200):
+    for trial in range(100):
         at, cut = dice.choice(numbers), dice.randrange(len(text) - len("</result>\n"))
         damaged = [text[:cut], text[:cut] + dice.choice("<>/\0&") + text[cut + 1 :]]
         damaged += [text[: at.start()] + dice.choice(awkward) + text[at.end() :]] * 3

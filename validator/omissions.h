@@ -1,15 +1,14 @@
 // Searches a few pairs in full, for what a result has left out.
 #pragma once
 
-#include "client/prepared.h"
-#include "validator/findings.h"
-#include "workunits/result.h"
+#include "validator/audit.h"
 
 typedef struct {
     size_t pairs; // how many to draw; afterwards, how many there were to draw
     uint32_t seed;
-} Spot;
+} Draw;
 
 // Finds signals that the result lacks, and any that beat its best spike, autocorrelation or pulse. Of an
 // overflow, only the pairs before the last signal's are drawn. The result has passed its audit.
-bool spot_check(const Prepared *prepared, const Result *result, Spot *spot, Findings *findings, Error *error);
+bool find_omissions(const Prepared *prepared, const Result *result, Draw *draw, Findings *findings,
+                    Error *error);

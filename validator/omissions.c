@@ -1,4 +1,4 @@
-#include "validator/spot.h"
+#include "validator/omissions.h"
 
 #include <stdlib.h>
 
@@ -6,7 +6,6 @@
 #include "client/plain_screen.h"
 #include "client/search.h"
 #include "validator/claim.h"
-#include "validator/margin.h"
 #include "validator/signal_index.h"
 
 #define BEST_TOLERANCE 0.01
@@ -14,15 +13,22 @@
 static size_t pairs_searched_whole(const Plan *plan, const Result *result) {
     if (!result->overflow) return plan->pair_count;
     uint32_t cut = 0;
-    const Signal *last = result->count ? &result->signals[result->count - 1] : NULL;
+    const Signal *last = result_classic_count(result) ? &result->signals[result->count - 1] : NULL;
     return last && plan_find_pair(plan, last->fft_len, last->chirp_rate, &cut) ? cut : 0;
 }
 
+// POSIX's drand48, which Windows lacks.
+static double next_uniform(uint64_t *state) {
+    *state = (*state * 0x5DEECE66D + 0xB) & ((UINT64_C(1) << 48) - 1);
+    return (double)*state * 0x1p-48;
+}
+
 // Selection sampling, which keeps the search order.
-static void draw_pairs(const Pair *all, size_t count, const Spot *spot, Pair *drawn) {
-    unsigned short state[3] = {0x330E, spot->seed & 0xFFFF, spot->seed >> 16};
-    for (size_t i = 0, taken = 0; taken < spot->pairs; i++)
-        if (erand48(state) * (double)(count - i) < (double)(spot->pairs - taken)) drawn[taken++] = all[i];
+static void draw_pairs(const Pair *all, size_t count, const Draw *draw, Pair *drawn) {
+    uint64_t state = (uint64_t)draw->seed << 16 | 0x330E;
+    for (size_t i = 0, taken = 0; taken < draw->pairs; i++)
+        if (next_uniform(&state) * (double)(count - i) < (double)(draw->pairs - taken))
+            drawn[taken++] = all[i];
 }
 
 // The plain screen shares no shortcut with those that volunteers run. With the gate closed, it finds only
@@ -89,18 +95,21 @@ static bool check_with_margin(const Prepared *prepared, const Result *result, Fi
     return findings->count == 0 || check_pairs(&strict.prepared, result, findings, error);
 }
 
-bool spot_check(const Prepared *prepared, const Result *result, Spot *spot, Findings *findings,
-                Error *error) {
+bool find_omissions(const Prepared *prepared, const Result *result, Draw *draw, Findings *findings,
+                    Error *error) {
     size_t eligible = pairs_searched_whole(&prepared->plan, result);
-    if (spot->pairs > eligible) spot->pairs = eligible;
+    if (draw->pairs > eligible) draw->pairs = eligible;
     findings->count = 0;
-    if (spot->pairs == 0) return true;
+    if (draw->pairs == 0) return true;
 
+    Header without_tracks = *prepared->header;
+    without_tracks.settings.tracks = (TrackSettings){0};
     Prepared part = *prepared;
-    part.plan.pair_count = spot->pairs;
-    part.plan.pairs = allocate(spot->pairs, sizeof(Pair), error);
+    part.header = &without_tracks;
+    part.plan.pair_count = draw->pairs;
+    part.plan.pairs = allocate(draw->pairs, sizeof(Pair), error);
     if (!part.plan.pairs) return false;
-    draw_pairs(prepared->plan.pairs, eligible, spot, part.plan.pairs);
+    draw_pairs(prepared->plan.pairs, eligible, draw, part.plan.pairs);
     bool done = check_with_margin(&part, result, findings, error);
     free(part.plan.pairs);
     return done;
