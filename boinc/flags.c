@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "engine/screens.h"
 
 #define NO_FIELD SIZE_MAX
 
@@ -16,13 +17,14 @@ typedef struct {
 } Flag;
 
 static const Flag known_flags[] = {
-    {"device", offsetof(Flags, device), 0, 1023, "search on CUDA device N, unless the client assigns one"},
-    {"nthreads", offsetof(Flags, threads), 1, MOST_THREADS,
+    {"backend", offsetof(Flags, backend), BACKEND_AUTO + 1, BACKEND_CPU, "where to search: " BACKEND_NAMES},
+    {"device", offsetof(Flags, device), 0, 1023, "search on GPU N, unless the client assigns one"},
+    {"nthreads", offsetof(Flags, threads), 1, MAX_THREADS,
      "use N CPU threads, unless the client grants a number (default 1)"},
     {"checkpoint-every", offsetof(Flags, checkpoint_seconds), 0, 86400,
      "save every N seconds (default: when the client asks, or 60)"},
     {"standalone", offsetof(Flags, standalone), 0, 0, "do not look for a client"},
-    {"nographics", NO_FIELD, 0, 0, "accepted for benchmark scripts; there are no graphics"},
+    {"nographics", NO_FIELD, 0, 0, "accepted for benchmark scripts"},
     {"verbose", offsetof(Flags, verbosity), 0, 0, "log progress too"},
     {"v", offsetof(Flags, verbosity), 0, 1000000, "the same, unless N is 0"},
     {"version", offsetof(Flags, version), 0, 0, "print the version, then search if there is a workunit"},
@@ -41,7 +43,19 @@ static bool is_flag(const char *word) {
     return word[0] == '-' && !(word[1] >= '0' && word[1] <= '9');
 }
 
+static bool names_a_backend(const Flag *flag) {
+    return flag->field == offsetof(Flags, backend);
+}
+
+static bool choose_backend(const char *name, Flags *flags, Error *error) {
+    for (BackendId id = BACKEND_AUTO + 1; id < BACKEND_END; id++)
+        if (strcmp(name, BACKENDS[id].name) == 0) flags->backend = (int)id;
+    return flags->backend != BACKEND_AUTO || strcmp(name, "auto") == 0 ||
+           FAIL(error, ERROR_SYSTEM, "--backend takes %s, not \"%s\"", BACKEND_NAMES, name);
+}
+
 static bool apply(const Flag *flag, const char *value, Flags *flags, Error *error) {
+    if (names_a_backend(flag)) return choose_backend(value, flags, error);
     uint64_t number = 1;
     if (flag->most && !(text_to_unsigned(value, &number) && number >= (uint64_t)flag->least &&
                         number <= (uint64_t)flag->most))
@@ -78,7 +92,10 @@ void flags_print_help(FILE *stream) {
           "Flags take one dash or two. Unknown ones get a warning.\n\n",
           stream);
     for (const Flag *flag = known_flags; flag < known_flags + COUNT_OF(known_flags); flag++) {
-        int used = fprintf(stream, "  --%s%s", flag->name, flag->most ? " N" : "");
+        int used = fprintf(stream, "  --%s%s", flag->name,
+                           names_a_backend(flag) ? " NAME"
+                           : flag->most          ? " N"
+                                                 : "");
         fprintf(stream, "%*s%s\n", 24 - used, "", flag->help);
     }
     fputs("\nExample:\n  cp sky.wu work_unit.sah && starsift-boinc --standalone --nthreads 4\n", stream);

@@ -6,10 +6,11 @@
 
 #include "base/error.h"
 
-enum { NOT_GIVEN = -1, MOST_THREADS = 1024, MOST_STRANGE_FLAGS = 16 };
+enum { NOT_GIVEN = -1, MOST_STRANGE_FLAGS = 16 };
 
 typedef struct {
     int device, threads, checkpoint_seconds; // or NOT_GIVEN
+    int backend;                             // a BackendId
     int verbosity;
     int standalone, version, help;           // 0 or 1
     const char *strange[MOST_STRANGE_FLAGS]; // flags that mean nothing here, to be warned of

@@ -1,9 +1,10 @@
 // starsift-boinc: work_unit.sah in, result.sah out.
 #include <unistd.h>
 
+#include "base/os/process.h"
 #include "boinc/supervisor.h"
 #include "config.h"
-#include "gpu/cuda_screen.h"
+#include "engine/backends.h"
 
 static int give_up(const Session *session, Log log, const Error *error) {
     session_make_room(session);
@@ -12,12 +13,11 @@ static int give_up(const Session *session, Log log, const Error *error) {
 }
 
 static int run(const Session *session, const Flags *flags, Log log) {
-    Supervisor supervisor = {.task = {.session = session, .flags = flags, .log = log},
-                             .reins = REINS_INITIALIZER};
+    Supervisor supervisor = {.attempt = {.session = session, .flags = flags, .log = log}};
     Order order = supervisor_run(&supervisor);
     if (supervisor.stuck) {
         log_line(log, "stopped without waiting for the search; the last checkpoint stands");
-        _exit(session_stop(session, order)); // exit handlers would wait for a GPU driver
+        process_end_now(session_stop(session, order)); // exit handlers would wait for a GPU driver
     }
     if (supervisor.outcome == SEARCH_FAILED) return give_up(session, log, &supervisor.error);
     session_make_room(session);
@@ -29,6 +29,7 @@ static int run(const Session *session, const Flags *flags, Log log) {
 }
 
 int main(int argc, char **argv) {
+    process_start();
     Flags flags;
     Error flag_error, error;
     bool flags_valid = flags_parse(argc, argv, &flags, &flag_error);
@@ -39,8 +40,8 @@ int main(int argc, char **argv) {
     if (flags.version) puts("starsift-boinc " PACKAGE_VERSION);
     if (flags.version && access(WORKUNIT_NAME, F_OK) != 0) return 0;
 
-    cuda_tune_process();
-    supervisor_claim_signals();
+    backends_tune_process();
+    interrupts_catch();
     Session session;
     bool opened = session_open(&session, flags.standalone, &error);
     Log log = log_open();

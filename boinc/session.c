@@ -3,11 +3,9 @@
 #include <boinc/boinc_api.h>
 #include <boinc/diagnostics.h>
 #include <boinc/error_numbers.h>
-#include <errno.h>
-#include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "base/os/process.h"
 #include "base/output_file.h"
 
 // The client learns how a task ended from files. Deleting this one makes room for them on a full disk.
@@ -38,15 +36,15 @@ bool session_open(Session *session, bool alone, Error *error) {
     resolve(RESULT_NAME, session->result_path);
     if (!session->attached) return true;
     session->assignment = shim_assignment();
-    session->child_of_client = getppid() == session->assignment.client_pid;
+    session->child_of_client = parent_process_id() && parent_process_id() == session->assignment.client_pid;
     return output_file_save(SPARE_NAME, (char[SPARE_BYTES]){0}, SPARE_BYTES, error);
 }
 
 // The library looks only every ten seconds, and takes a dead client that nobody has reaped for a live one.
 static bool client_vanished(const Session *session) {
-    pid_t client = session->assignment.client_pid;
-    if (session->child_of_client) return getppid() != client;
-    return client > 0 && kill(client, 0) != 0 && errno == ESRCH;
+    int client = session->assignment.client_pid;
+    if (session->child_of_client) return parent_process_id() != client;
+    return client > 0 && process_has_ended(client);
 }
 
 Order session_order(const Session *session) {

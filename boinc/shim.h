@@ -10,9 +10,11 @@ extern "C" {
 // What a client gives a task.
 typedef struct {
     int device;        // negative if none
+    int opencl_device; // the same as OpenCL counts its maker's, or negative
     char gpu_type[64]; // its maker, if the client knows
     double cpus;       // may be a fraction
     int client_pid;    // 0 from a very old client
+    char project_folder[256];
 } Assignment;
 
 Assignment shim_assignment(void);

@@ -1,77 +1,74 @@
 #include "boinc/supervisor.h"
 
-#include <signal.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/clock.h"
+#include "base/os/process.h"
+#include "base/os/threads.h"
 
-#define GRACE_SECONDS 1.2
+static const double POLL_SECONDS = 0.05, GRACE_SECONDS = 1.2;
 
-enum { POLL_NANOSECONDS = 50000000, NANOSECONDS = 1000000000 };
-
-static sigset_t stop_signals(void) {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    return signals;
+static void give_order(Supervisor *supervisor, Order order) {
+    if (supervisor->order == order) return;
+    pthread_mutex_lock(&supervisor->lock);
+    supervisor->order = order;
+    pthread_cond_broadcast(&supervisor->changed);
+    pthread_mutex_unlock(&supervisor->lock);
 }
 
-void supervisor_claim_signals(void) {
-    sigset_t signals = stop_signals();
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-}
-
-static Order next_order(const Session *session) {
-    sigset_t signals = stop_signals();
-    return sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0 ? ORDER_QUIT : session_order(session);
+// Every thread of the search asks this.
+static bool obey(void *context) {
+    Supervisor *supervisor = context;
+    if (supervisor->order == ORDER_RUN) return true;
+    pthread_mutex_lock(&supervisor->lock);
+    while (supervisor->order == ORDER_SUSPEND) pthread_cond_wait(&supervisor->changed, &supervisor->lock);
+    bool running = supervisor->order == ORDER_RUN;
+    pthread_mutex_unlock(&supervisor->lock);
+    return running;
 }
 
 static void *work(void *context) {
-    // The BOINC library's timer signal is for the main thread. Threads started from here inherit the mask.
-    sigset_t alarm;
-    sigemptyset(&alarm);
-    sigaddset(&alarm, SIGALRM);
-    pthread_sigmask(SIG_BLOCK, &alarm, NULL);
-
     Supervisor *supervisor = context;
-    supervisor->outcome = task_run(&supervisor->task, &supervisor->error);
+    supervisor->outcome = attempt_run(&supervisor->attempt, &supervisor->error);
+    pthread_mutex_lock(&supervisor->lock);
+    supervisor->ended = true;
+    pthread_cond_broadcast(&supervisor->changed);
+    pthread_mutex_unlock(&supervisor->lock);
     return NULL;
 }
 
-static bool ends_shortly(pthread_t worker) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_nsec += POLL_NANOSECONDS;
-    deadline.tv_sec += deadline.tv_nsec / NANOSECONDS;
-    deadline.tv_nsec %= NANOSECONDS;
-    return pthread_timedjoin_np(worker, NULL, &deadline) == 0;
-}
-
-static bool ends_within_grace(pthread_t worker) {
-    double deadline = wall_seconds() + GRACE_SECONDS;
-    while (wall_seconds() < deadline)
-        if (ends_shortly(worker)) return true;
-    return false;
+static bool ends_within(Supervisor *supervisor, double seconds) {
+    double deadline = wall_seconds() + seconds;
+    pthread_mutex_lock(&supervisor->lock);
+    while (!supervisor->ended && seconds > 0) {
+        condition_wait_for(&supervisor->changed, &supervisor->lock, seconds);
+        seconds = deadline - wall_seconds();
+    }
+    bool ended = supervisor->ended;
+    pthread_mutex_unlock(&supervisor->lock);
+    return ended;
 }
 
 Order supervisor_run(Supervisor *supervisor) {
-    supervisor->task.stop_token = reins_stop_token(&supervisor->reins);
+    pthread_mutex_init(&supervisor->lock, NULL);
+    condition_init(&supervisor->changed);
+    supervisor->attempt.stop_token = (StopToken){obey, supervisor};
     pthread_t worker;
-    int failure = pthread_create(&worker, NULL, work, supervisor);
+    int failure = thread_start(&worker, work, supervisor);
     if (failure) {
         error_set(&supervisor->error, ERROR_SYSTEM, "cannot start a thread: %s", strerror(failure));
         supervisor->outcome = SEARCH_FAILED;
         return ORDER_RUN;
     }
     for (;;) {
-        Order order = next_order(supervisor->task.session);
-        reins_give(&supervisor->reins, order);
-        if (order == ORDER_QUIT || order == ORDER_ABORT) {
-            supervisor->stuck = !ends_within_grace(worker);
+        Order order = interrupt_has_come() ? ORDER_QUIT : session_order(supervisor->attempt.session);
+        give_order(supervisor, order);
+        bool stopping = order == ORDER_QUIT || order == ORDER_ABORT;
+        if (ends_within(supervisor, stopping ? GRACE_SECONDS : POLL_SECONDS)) {
+            pthread_join(worker, NULL);
             return order;
         }
-        if (ends_shortly(worker)) return order;
+        supervisor->stuck = stopping;
+        if (stopping) return order;
     }
 }

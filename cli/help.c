@@ -6,7 +6,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "config.h"
-#include "gpu/cuda_screen.h"
+#include "engine/backends.h"
 
 enum { PAGE_WIDTH = 80, HELP_COLUMN = 28 };
 
@@ -94,5 +94,8 @@ void print_command_help(const Command *command) {
 }
 
 void print_version(void) {
-    printf("%s\nback ends: cpu%s\n", PACKAGE_STRING, cuda_is_built() ? ", cuda" : "");
+    printf("%s\nback ends: cpu", PACKAGE_STRING);
+    for (BackendId id = BACKEND_AUTO + 1; id < BACKEND_CPU; id++)
+        if (BACKENDS[id].is_built()) printf(", %s", BACKENDS[id].name);
+    putchar('\n');
 }

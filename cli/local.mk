@@ -4,53 +4,34 @@ starsift_LDADD = $(CLI_LIBS)
 
 # The commands are a library, which unit tests link too.
 noinst_LIBRARIES += libcli.a
-CLI_LIBS = libcli.a libreport.a libcandidates.a librecordings.a libvalidator.a
-CLI_LIBS += $(CPU_SCREEN_LIBS) $(CUDA_SCREEN_LIBS) $(SEARCH_LIBS)
-CLI_LIBS += $(JANSSON_LIBS) $(ARCHIVE_LIBS) $(PNG_LIBS) $(FFTW_LIBS)
+CLI_LIBS = libcli.a $(CANDIDATES_LIBS) $(RECORDINGS_LIBS) libvalidator.a libengine.a
+CLI_LIBS += $(CPU_SCREEN_LIBS) $(OPENCL_SCREEN_LIBS) $(CUDA_SCREEN_LIBS) $(SEARCH_LIBS) $(JANSSON_LIBS)
 
-libcli_a_SOURCES =
+libcli_a_SOURCES = cli/command.h
 libcli_a_SOURCES += cli/arguments.c cli/arguments.h
-libcli_a_SOURCES += cli/audit.c
-libcli_a_SOURCES += cli/bench.c
-libcli_a_SOURCES += cli/bench/kernels.c
-libcli_a_SOURCES += cli/bench/sections.h
-libcli_a_SOURCES += cli/bench/sheet.c cli/bench/sheet.h
-libcli_a_SOURCES += cli/bench/slices.c
-libcli_a_SOURCES += cli/bench/trial.c cli/bench/trial.h
-libcli_a_SOURCES += cli/bench/workunits.c
-libcli_a_SOURCES += cli/bench/yardstick.c cli/bench/yardstick.h
-libcli_a_SOURCES += cli/command.h
 libcli_a_SOURCES += cli/commands.c cli/commands.def cli/commands.h
-libcli_a_SOURCES += cli/compare.c
 libcli_a_SOURCES += cli/complain.c cli/complain.h
 libcli_a_SOURCES += cli/help.c cli/help.h
-libcli_a_SOURCES += cli/injection_text.c cli/injection_text.h
-libcli_a_SOURCES += cli/inspect.c
-libcli_a_SOURCES += cli/inspect/annotations.c cli/inspect/annotations.h
-libcli_a_SOURCES += cli/inspect/listings.h
-libcli_a_SOURCES += cli/inspect/result_listing.c
-libcli_a_SOURCES += cli/inspect/workunit_listing.c
 libcli_a_SOURCES += cli/progress.c cli/progress.h
-libcli_a_SOURCES += cli/quick_exit.c cli/quick_exit.h
 libcli_a_SOURCES += cli/records.c cli/records.h
-libcli_a_SOURCES += cli/refine.c
-libcli_a_SOURCES += cli/run.c
-libcli_a_SOURCES += cli/run/batch.c cli/run/batch.h
-libcli_a_SOURCES += cli/refine.c
-libcli_a_SOURCES += cli/report.c
-libcli_a_SOURCES += cli/run/clashes.c cli/run/clashes.h
-libcli_a_SOURCES += cli/run/findings.c cli/run/findings.h
-libcli_a_SOURCES += cli/run/handoff.c cli/run/handoff.h
-libcli_a_SOURCES += cli/run/interrupt.c cli/run/interrupt.h
-libcli_a_SOURCES += cli/run/jobs.c cli/run/jobs.h
-libcli_a_SOURCES += cli/run/opening.c cli/run/opening.h
-libcli_a_SOURCES += cli/run/options.h
-libcli_a_SOURCES += cli/run/prepare.c
-libcli_a_SOURCES += cli/run/search.c
-libcli_a_SOURCES += cli/run/task.h
 libcli_a_SOURCES += cli/screens.c cli/screens.h
 libcli_a_SOURCES += cli/signal_table.c cli/signal_table.h
-libcli_a_SOURCES += cli/split.c
-libcli_a_SOURCES += cli/split/flags.c cli/split/flags.h
-libcli_a_SOURCES += cli/split/forecast.c cli/split/forecast.h
-libcli_a_SOURCES += cli/synth.c
+
+libcli_a_SOURCES += cli/audit.c cli/compare.c
+libcli_a_SOURCES += cli/inspect.c cli/inspect/listings.h
+libcli_a_SOURCES += cli/inspect/annotations.c cli/inspect/annotations.h
+libcli_a_SOURCES += cli/inspect/result_listing.c cli/inspect/workunit_listing.c
+libcli_a_SOURCES += cli/run.c
+libcli_a_SOURCES += cli/run/findings.c cli/run/findings.h
+libcli_a_SOURCES += cli/run/jobs.c cli/run/jobs.h
+libcli_a_SOURCES += cli/synth.c cli/injection_text.c cli/injection_text.h
+
+if WITH_RECORDINGS
+include cli/commands-split.mk
+endif
+if WITH_CANDIDATES
+include cli/commands-candidates.mk
+endif
+if WITH_BENCH
+include cli/commands-bench.mk
+endif

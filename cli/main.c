@@ -1,13 +1,12 @@
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/os/process.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/complain.h"
 #include "cli/help.h"
-#include "cli/quick_exit.h"
-#include "gpu/cuda_screen.h"
+#include "engine/backends.h"
 
 static ExitStatus run_command_line(const Command *command, TextList words, Error *error) {
     Arguments arguments;
@@ -53,7 +52,8 @@ static ExitStatus dispatch(TextList words, Error *error) {
 }
 
 int main(int count, char **words) {
-    cuda_tune_process();
+    process_start();
+    backends_tune_process();
     Error error = {0};
     ExitStatus status = dispatch((TextList){(const char **)words + 1, count > 0 ? count - 1 : 0}, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status != EXIT_TROUBLE) {
@@ -61,6 +61,6 @@ int main(int count, char **words) {
         status = EXIT_TROUBLE;
     }
     if (status == EXIT_TROUBLE && error.message[0]) complain(&error);
-    if (exit_is_quick()) _Exit((int)status);
+    if (exit_is_quick()) process_end_now((int)status);
     return (int)status;
 }

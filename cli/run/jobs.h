@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "engine/shard.h"
 
 typedef struct {
     char *input, *output;
@@ -18,3 +19,6 @@ typedef struct {
 // replace an input or another result. `output` and `checkpoint` may be NULL. Free it even after a failure.
 bool jobs_list(TextList operands, const char *output, const char *checkpoint, Jobs *jobs, Error *error);
 void jobs_free(Jobs *jobs);
+
+// Drops the other shards' jobs. It goes by the whole list, which results that appear meanwhile do not change.
+void jobs_keep_shard(Jobs *jobs, Shard shard);

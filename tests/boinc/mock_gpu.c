@@ -4,7 +4,11 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
 
 #include "base/memory.h"
 #include "client/cpu/cpu_screen.h"
@@ -131,3 +135,13 @@ Screen *cuda_screen_create(const CudaOptions *options, Error *error) {
     destroy(&gpu->base);
     return NULL;
 }
+
+#ifdef __linux__
+// The fault "clock" reads the time of day an hour fast, as if it were set back just after every reading.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+int clock_gettime(clockid_t clock, struct timespec *now) {
+    int status = (int)syscall(SYS_clock_gettime, clock, now);
+    if (clock == CLOCK_REALTIME && fault_is("clock")) now->tv_sec += 3600;
+    return status;
+}
+#endif

@@ -59,6 +59,13 @@ def test_quits_although_the_gpu_hangs(new_slot, mock_application, small):
     assert not slot.finished()
 
 
+def test_quits_although_the_clock_steps_back(new_slot, mock_application, endless):
+    slot = searching(new_slot(endless).start(mock_application, gpu_device_num=0, env={"MOCK_FAULT": "clock"}))
+    slot.order("quit")
+    assert slot.process.wait(20) == 0
+    assert slot.checkpoint.exists()
+
+
 def test_throttling_changes_nothing(new_slot, application, make_workunit, solve):
     workunit = solve(make_workunit(60))
     slot = new_slot(workunit.path).start(application, ncpus=2)

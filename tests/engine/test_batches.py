@@ -1,6 +1,12 @@
 """Where results go, what is skipped, and what is printed."""
 
+import os
 import re
+import resource
+import shutil
+import signal
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -82,6 +88,78 @@ def test_a_result_is_made_again_for_new_samples_or_a_new_limit(starsift, synth, 
 
     synth("in/a.wu", "--seed", 0)
     assert "in/a.wu -> out/a.sah: 0 signals" in starsift("run", folder, "-o", "out").stdout
+
+
+def test_results_go_by_samples_and_never_by_times(starsift, synth, folder):
+    starsift("run", folder, "-o", "out")
+    shutil.copytree(folder, "copy", copy_function=shutil.copy)
+    for result in Path("out").iterdir():
+        os.utime(result, (0, 0))
+    assert "0 searched, 3 already done" in starsift("run", "copy", "-o", "out").stderr
+
+    os.utime(synth("copy/a.wu", "--seed", 0), (0, 0))
+    os.utime(synth("copy/b.wu.gz", "--seed", 1, "--tone", "default", "--set", "pulse_beams=2"), (0, 0))
+    shutil.copytree("out", "stale", copy_function=shutil.copy)
+    assert "2 searched, 1 already done" in starsift("run", "copy", "-o", "stale").stderr
+
+
+def test_shards_cover_the_work_once_in_any_order(starsift, folder):
+    starsift("run", folder, "-o", "whole")
+    searched = [starsift("run", folder, "-o", "out", "--shard", f"{i}/2").stdout.count(" -> ") for i in (1, 0)]
+    assert searched == [1, 2] and results_in("out") == results_in("whole")
+    assert "0 searched, 0 already done, 0 failed" in starsift("run", folder, "--shard", "7/8").stderr
+
+
+@pytest.mark.parametrize("shard", ["2/2", "0/0", "1", "-1/2", "0/2/3", "/2", "0/"])
+def test_a_senseless_shard(starsift, shard):
+    assert "--shard takes I/N" in starsift("run", "a.wu", "--shard", shard, status=2).stderr
+
+
+def test_a_batch_stops_at_the_first_result_that_does_not_fit(starsift, folder):
+    def leave_no_room():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    (folder / "z.wu").write_text("never read")
+    flags = ["--backend", "cpu", "--threads", 1]
+    done = starsift("run", folder, "-o", "out", *flags, status=2, preexec_fn=leave_no_room)
+    assert done.stderr.count("cannot write") == 1 and "z.wu" not in done.stderr
+    assert not results_in("out")
+
+
+def test_the_next_run_sweeps_up_after_a_kill(build, starsift, folder):
+    def die_in_mid_write():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    command = [build / "starsift", "run", folder, "-o", "out", "--threads", "1"]
+    subprocess.run(command, preexec_fn=die_in_mid_write, capture_output=True, check=False)
+    assert list(Path("out").glob(".starsift-*"))
+    starsift("run", folder, "-o", "out")
+    assert set(results_in("out")) == {"a.sah", "b.sah", "c é.sah"}
+
+
+def test_an_ignored_sigint_stays_ignored(build, synth):
+    """A shell ignores SIGINT for a script's background jobs."""
+    workunit = synth("a.wu", "--drift-limit", 100)
+    with subprocess.Popen(
+        [build / "starsift", "run", workunit, "--backend", "cpu", "--checkpoint", "state"],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),  # noqa: PLW1509
+    ) as process:
+        while process.poll() is None:
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.002)
+    assert process.returncode == 0 and Path("a.sah").exists()
+
+
+def test_days_of_work_are_announced_before_they_begin(build, synth):
+    workunit = synth("vast.wu", "--samples", 1 << 22, "--drift-limit", 300, "--angle-range", 0)
+    command = [build / "starsift", "run", workunit, "--backend", "cpu", "--threads", "1"]
+    with subprocess.Popen([*command, "--cpu-level", "portable"], stderr=subprocess.PIPE, text=True) as process:
+        lines = [process.stderr.readline() for _ in range(2)]
+        process.kill()
+    assert re.search(r"vast.wu: warning: .* about \d+ h \d+ min of work on CPU.*--checkpoint", lines[1])
 
 
 def test_the_result_of_another_workunit_is_kept_and_named(starsift, synth, folder):

@@ -1,4 +1,4 @@
-// The work of one run: from the workunit and any checkpoint to the result.
+// The work of one start of the application: from the workunit and any checkpoint toward the result.
 #pragma once
 
 #include "boinc/flags.h"
@@ -11,7 +11,9 @@ typedef struct {
     const Flags *flags;
     Log log;
     StopToken stop_token;
-} Task;
+    double started_at;
+    int logged_step;
+} Attempt;
 
 // However it ends, what was verified is saved if it can be, and the GPU is let go.
-SearchOutcome task_run(const Task *task, Error *error);
+SearchOutcome attempt_run(Attempt *attempt, Error *error);

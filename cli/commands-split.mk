@@ -1,0 +1,3 @@
+libcli_a_SOURCES += cli/split.c
+libcli_a_SOURCES += cli/split/flags.c cli/split/flags.h
+libcli_a_SOURCES += cli/split/forecast.c cli/split/forecast.h

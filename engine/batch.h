@@ -1,0 +1,60 @@
+// Searches many workunits at once. Each of its threads takes a task from its file to its result, and borrows
+// a screen for the search alone, so reading, smoothing and writing hide behind the others' searches.
+#pragma once
+
+#include "engine/screens.h"
+#include "engine/task.h"
+
+typedef struct Batch Batch;
+
+// What becomes of a result that is already there.
+typedef enum {
+    REPLACE_ALWAYS,
+    REPLACE_STALE, // one that holds is left, and another observation's refuses the task
+    REPLACE_STALE_OR_FOREIGN,
+} Replacing;
+
+typedef enum {
+    TASK_SEARCHED,
+    TASK_ALREADY_DONE,
+    TASK_FAILED,
+    TASK_ABANDONED, // with the batch
+} TaskEnd;
+
+// All but `began` are called from several threads at once.
+typedef struct {
+    // Once, before the first search.
+    void (*began)(void *context, const Screens *screens);
+    // Before a task's search.
+    void (*searching)(void *context, const Task *task, const Screen *screen);
+    // By this share of one task.
+    void (*advanced)(void *context, double share);
+    // The error is that of a failed task.
+    void (*ended)(void *context, const Task *task, TaskEnd end, const Error *error);
+    void *context;
+} BatchWatcher;
+
+typedef struct {
+    ScreenChoice screens;
+    TaskOptions task; // without callbacks
+    BatchWatcher watcher;
+    size_t expected;     // about how many tasks there will be
+    size_t most_waiting; // for a thread, before batch_add sleeps; 0 for no limit
+} BatchOptions;
+
+typedef struct {
+    size_t searched, already_done, failed;
+    bool began;
+} BatchTally;
+
+Batch *batch_start(const BatchOptions *options, Error *error);
+
+// Copies the paths. False if the batch has stopped: batch_finish says why.
+bool batch_add(Batch *batch, const char *workunit_path, const char *result_path, Replacing replacing);
+
+// Waits for every task. A bad workunit fails only its own. The batch stops, and this fails, when no device
+// works or a result cannot be written.
+bool batch_finish(Batch *batch, BatchTally *tally, Error *error);
+
+// Closes the screens. That waits for their drivers, so a process that is about to exit may leave it out.
+void batch_destroy(Batch *batch);

@@ -1,0 +1,133 @@
+#include "engine/task.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/input_file.h"
+#include "base/output_file.h"
+#include "base/text.h"
+
+// A production workunit takes under an hour on one slow core.
+static const double LONG_SEARCH_SECONDS = 6 * 3600;
+
+bool task_read(Task *task, Error *error) {
+    double started = wall_seconds();
+    bool read = workunit_read(task->workunit_path, &task->workunit, error);
+    task->seconds.read = wall_seconds() - started;
+    return read;
+}
+
+// An earlier search under another cap may have stopped at another place.
+static bool stopped_in_the_same_place(const Task *task, const Result *earlier) {
+    size_t cap = header_signal_cap(&task->workunit.header, task->options.max_signals);
+    return earlier->overflow ? result_classic_count(earlier) == cap : result_classic_count(earlier) < cap;
+}
+
+// As when a recording is split a second time, with other flags. Only what we make has a checksum.
+static bool is_remake_of(const Header *header, const Header *earlier) {
+    double seconds_apart = fabs(header->start_julian_date - earlier->start_julian_date) * SECONDS_PER_DAY;
+    return header->has_checksum && strcmp(header->name, earlier->name) == 0 &&
+           strcmp(header->origin.recording, earlier->origin.recording) == 0 &&
+           seconds_apart < fmax(header_duration(header), header_duration(earlier));
+}
+
+EarlierResult task_earlier_result(const Task *task) {
+    const Header *header = &task->workunit.header;
+    Header stated = {0};
+    Result result = {0};
+    Error ignored;
+    if (!result_read(task->result_path, &stated, &result, &ignored)) return EARLIER_NONE;
+    EarlierResult earlier;
+    if (strcmp(stated.text, header->text) == 0)
+        earlier = stopped_in_the_same_place(task, &result) ? EARLIER_HOLDS : EARLIER_NONE;
+    else
+        earlier = is_remake_of(header, &stated) ? EARLIER_NONE : EARLIER_FOREIGN;
+    header_free(&stated);
+    result_free(&result);
+    return earlier;
+}
+
+static bool resume(Task *task, Error *error) {
+    const TaskOptions *options = &task->options;
+    task->key = checkpoint_key(&task->workunit, &task->prepared.plan, options->max_signals);
+    output_file_sweep(options->checkpoint);
+    task->resumption = checkpoint_load(options->checkpoint, task->key, &task->state, &task->checkpoint_fault);
+    if (task->resumption == CHECKPOINT_UNKNOWN && options->owns_checkpoint)
+        task->resumption = CHECKPOINT_UNUSABLE;
+    if (task->resumption != CHECKPOINT_UNKNOWN) return output_file_check(options->checkpoint, error);
+    *error = task->checkpoint_fault;
+    error_advise(error, "remove it, or give --checkpoint another file");
+    return false;
+}
+
+bool task_prepare(Task *task, Error *error) {
+    double started = wall_seconds();
+    task->resumption = CHECKPOINT_ABSENT;
+    if (!prepare_workunit(&task->workunit, &task->prepared, error))
+        return FAIL_IN(error, "%s", input_file_name(task->workunit_path));
+    bool ready =
+        (!task->options.checkpoint || resume(task, error)) && output_file_check(task->result_path, error);
+    task->seconds.prepare = wall_seconds() - started;
+    return ready;
+}
+
+bool task_is_long(const Task *task, const Screen *screen, Error *warning) {
+    double seconds =
+        weighted_work(plan_operations(&task->prepared.plan), screen->costs) * (1 - task->state.progress);
+    if (seconds < LONG_SEARCH_SECONDS) return false;
+    error_set(warning, ERROR_INPUT, "warning: this workunit asks for about %s of work on %s",
+              duration_to_text(seconds).text, screen->name);
+    return true;
+}
+
+bool task_save(Task *task, Error *error) {
+    const char *path = task->options.checkpoint;
+    if (path && !checkpoint_save(path, task->key, &task->state, error)) return false;
+    task->saved_at = wall_seconds();
+    if (task->options.saved) task->options.saved(task->options.context);
+    return true;
+}
+
+static bool after_stripe(void *context, const SearchState *state, Error *error) {
+    (void)state; // it is the task's
+    Task *task = context;
+    const TaskOptions *options = &task->options;
+    if (options->watch && !options->watch(options->context, task, error)) return false;
+    return wall_seconds() - task->saved_at < options->checkpoint_seconds || task_save(task, error);
+}
+
+SearchOutcome task_search(Task *task, Screen *screen, Error *error) {
+    SearchOptions options = {
+        .max_signals = task->options.max_signals,
+        .stop_token = task->options.stop_token,
+        .after_stripe = after_stripe,
+        .context = task,
+    };
+    memcpy(task->screen_name, screen->name, sizeof task->screen_name);
+    screen->profiling = task->options.profile;
+    screen->seconds = (ByStage){0};
+    double started = task->saved_at = wall_seconds();
+    SearchOutcome outcome = search_run(&task->prepared, screen, &options, &task->state, &task->tally, error);
+    task->seconds.search += wall_seconds() - started;
+    task->seconds.screen = screen->seconds;
+    return outcome;
+}
+
+bool task_write(Task *task, Error *error) {
+    double started = wall_seconds();
+    bool written = result_write(task->result_path, &task->workunit.header, &task->state.result, error);
+    task->seconds.write = wall_seconds() - started;
+    return written;
+}
+
+void task_drop_checkpoint(const Task *task) {
+    if (task->options.checkpoint) remove(task->options.checkpoint);
+}
+
+void task_close(Task *task) {
+    result_free(&task->state.result);
+    prepared_free(&task->prepared);
+    workunit_free(&task->workunit);
+}
