@@ -2,12 +2,9 @@
 #pragma once
 
 #include "client/plan.h"
+#include "client/proposal.h"
 #include "dsp/elementary.h"
 #include "workunits/workunit.h"
-
-// A spectrum, bin or segment fainter than this share of the mean power holds only rounding error,
-// and yields nothing.
-#define SILENCE 1e-6
 
 typedef struct {
     const Header *header; // borrowed from the workunit

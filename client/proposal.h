@@ -1,10 +1,16 @@
 // What a screen sends to the judge: places worth a look.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
-#include "base/error.h"
 #include "workunits/signal.h"
+
+// A spectrum, bin or segment fainter than this share of the mean power holds only rounding error,
+// and yields nothing.
+#define SILENCE 1e-6
+
+enum { MAX_STRIPE_PAIRS = 1 << 14 };
 
 typedef struct {
     SignalKind kind;
@@ -25,6 +31,22 @@ typedef struct {
     bool may_report;    // false only if nothing here can be reported
 } Proposal;
 
+// The ranks to beat for a best. Within a stripe a screen may raise the first three to the value - slack
+// of a proposal that it sends. It leaves the Gaussian bar alone, since that best depends on order.
+typedef struct {
+    float spike, autocorrelation, pulse;
+    float gaussian; // infinite once one has been reported
+    bool gate_open; // then send every bin that may pass gauss_power_thresh: one of them closes the gate
+} Bars;
+
+// One power that the judge computes too, as a spot check.
+typedef struct {
+    uint32_t pair, spectrum, bin;
+} Probe;
+
+#ifndef __OPENCL_VERSION__
+#include "base/error.h"
+
 typedef struct {
     Proposal *items;
     size_t count, capacity;
@@ -35,3 +57,4 @@ void proposals_free(Proposals *list);
 
 // Negative if `a` comes before `b` in search order, 0 if they are the same place.
 int place_compare(const Place *a, const Place *b);
+#endif

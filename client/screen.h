@@ -17,25 +17,12 @@ static inline bool may_proceed(StopToken stop_token) {
     return !stop_token.proceed || stop_token.proceed(stop_token.context);
 }
 
-// The ranks to beat for a best. Within a stripe a screen may raise the first three to the value - slack
-// of a proposal that it sends. It leaves the Gaussian bar alone, since that best depends on order.
-typedef struct {
-    float spike, autocorrelation, pulse;
-    float gaussian; // infinite once one has been reported
-    bool gate_open; // then send every bin that may pass gauss_power_thresh: one of them closes the gate
-} Bars;
-
 // A contender that was sent early in a stripe may since have been overtaken.
 static inline bool proposal_still_matters(const Proposal *proposal, Bars bars) {
     SignalKind kind = proposal->place.kind;
     float bar = kind == SPIKE ? bars.spike : kind == AUTOCORR ? bars.autocorrelation : bars.pulse;
     return kind == GAUSSIAN || proposal->may_report || !(proposal->ceiling < bar);
 }
-
-// One power that the judge computes too, as a spot check.
-typedef struct {
-    uint32_t pair, spectrum, bin;
-} Probe;
 
 typedef struct {
     uint32_t first_pair, pair_count;
@@ -44,7 +31,7 @@ typedef struct {
     bool careful; // use no arithmetic below single precision
 } Stripe;
 
-enum { MAX_STRIPE_PAIRS = 1 << 14, MAX_STRIPES_IN_FLIGHT = 4 };
+enum { MAX_STRIPES_IN_FLIGHT = 4 };
 
 typedef enum {
     STRIPE_SCREENED,

@@ -2,8 +2,8 @@
 // this far: see gaussian_floors.h.
 #pragma once
 
-#include "client/screen.h"
 #include "client/sift/slack.h"
+#include "workunits/limits.h"
 
 enum { SCORE_STEPS = 256 };
 
@@ -17,12 +17,16 @@ typedef struct {
     float null_step, null_score[SCORE_STEPS];
 } GaussianSift;
 
+#ifndef __OPENCL_VERSION__
+#include "client/screen.h"
+
 // The plan must have a Gaussian search.
 void gaussian_sift_init(GaussianSift *sift, const Prepared *prepared);
+#endif
 
 // One bin's power in `points` runs of `run` spectra.
 typedef struct {
-    const float *sums;
+    LOCAL const float *sums;
     int stride;
     uint32_t run;
     float total;      // of the sums
@@ -30,7 +34,7 @@ typedef struct {
 } SiftedBin;
 
 // No fit with at least this chi-square and at most this null chi-square scores more.
-DEVICE_INLINE float score_ceiling(const GaussianSift *sift, float chi_square, float null_chi_square) {
+DEVICE_INLINE float score_ceiling(GLOBAL const GaussianSift *sift, float chi_square, float null_chi_square) {
     float fit_steps = fminf(fmaxf(chi_square - 1, 0) / sift->fit_step, SCORE_STEPS - 1);
     float null_steps = ceilf(fmaxf(null_chi_square - 1, 0) / sift->null_step);
     // The log of a gamma tail never falls faster than its argument rises.
@@ -43,7 +47,7 @@ DEVICE_INLINE int distance_between(int a, int b) {
     return a > b ? a - b : b - a;
 }
 
-DEVICE_INLINE float window_sum(const GaussianSift *sift, SiftedBin bin, int centre) {
+DEVICE_INLINE float window_sum(GLOBAL const GaussianSift *sift, SiftedBin bin, int centre) {
     int first = centre - 2 * sift->half_width, last = centre + 2 * sift->half_width;
     float sum = 0;
     for (int i = first < 0 ? 0 : first; i <= last && i < sift->points; i++)
@@ -52,7 +56,7 @@ DEVICE_INLINE float window_sum(const GaussianSift *sift, SiftedBin bin, int cent
 }
 
 // Returns the base, in the sums' units, and gives peak / base.
-DEVICE_INLINE float sift_base(const GaussianSift *sift, SiftedBin bin, int centre, float *rise) {
+DEVICE_INLINE float sift_base(GLOBAL const GaussianSift *sift, SiftedBin bin, int centre, float *rise) {
     float outside = 0, outside_count = 0, weighted = 0, weights = 0;
     for (int i = 0; i < sift->points; i++) {
         int distance = distance_between(i, centre);
@@ -68,8 +72,8 @@ DEVICE_INLINE float sift_base(const GaussianSift *sift, SiftedBin bin, int centr
 }
 
 // Raises the proposal's ceiling, and its may_report, to cover one centre.
-DEVICE_INLINE void sift_centre(const GaussianSift *sift, SiftedBin bin, int centre, Precision precision,
-                               Proposal *proposal) {
+DEVICE_INLINE void sift_centre(GLOBAL const GaussianSift *sift, SiftedBin bin, int centre,
+                               Precision precision, Proposal *proposal) {
     float rise, base = sift_base(sift, bin, centre, &rise);
     float base_power = bin.mean_power * base * (float)sift->points / bin.total;
     if (surely_silent(base_power)) return;
@@ -98,8 +102,8 @@ DEVICE_INLINE void sift_centre(const GaussianSift *sift, SiftedBin bin, int cent
 }
 
 // Fills in all of the proposal but its place, as for a bin with no fit. False if no fit is even tried.
-DEVICE_INLINE bool sift_begin(const GaussianSift *sift, Precision precision, SiftedBin bin, float highest_sum,
-                              Proposal *proposal) {
+DEVICE_INLINE bool sift_begin(GLOBAL const GaussianSift *sift, Precision precision, SiftedBin bin,
+                              float highest_sum, Proposal *proposal) {
     if (surely_silent(bin.mean_power)) return false;
     proposal->value = highest_sum * (float)sift->points / bin.total;
     proposal->slack = proposal->value * bin_slack(precision, bin.mean_power);
@@ -108,8 +112,8 @@ DEVICE_INLINE bool sift_begin(const GaussianSift *sift, Precision precision, Sif
     return proposal->value + proposal->slack >= sift->power_thresh;
 }
 
-DEVICE_INLINE bool window_reaches_floor(const GaussianSift *sift, const float *floors, Precision precision,
-                                        SiftedBin bin, int centre) {
+DEVICE_INLINE bool window_reaches_floor(GLOBAL const GaussianSift *sift, GLOBAL const float *floors,
+                                        Precision precision, SiftedBin bin, int centre) {
     return window_sum(sift, bin, centre) * (1 + bin_slack(precision, bin.mean_power)) >=
            floors[centre] * bin.total;
 }
@@ -119,7 +123,7 @@ DEVICE_INLINE bool worth_sending(const Proposal *proposal, Bars bars) {
 }
 
 // Whether to send the bin. Fills in all of the proposal but its place.
-DEVICE_INLINE bool sift_gaussian(const GaussianSift *sift, const float *floors, Bars bars,
+DEVICE_INLINE bool sift_gaussian(GLOBAL const GaussianSift *sift, GLOBAL const float *floors, Bars bars,
                                  Precision precision, SiftedBin bin, Proposal *proposal) {
     float highest = 0;
     for (int i = 0; i < sift->points; i++) highest = fmaxf(highest, bin.sums[(ptrdiff_t)i * bin.stride]);

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "client/device_inline.h"
-#include "client/prepared.h"
 #include "client/proposal.h"
 
 typedef struct {

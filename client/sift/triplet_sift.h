@@ -12,13 +12,13 @@ DEVICE_INLINE HotPoint hot_point(uint32_t position, bool surely) {
 }
 
 // Moves on from point `at` while the next position is surely hot. The position after that may be cold.
-DEVICE_INLINE uint32_t end_of_hot_row(const HotPoint *points, uint32_t count, uint32_t at) {
+DEVICE_INLINE uint32_t end_of_hot_row(LOCAL const HotPoint *points, uint32_t count, uint32_t at) {
     while (at + 1 < count && points[at + 1] == hot_point(points[at] / 2 + 1, true)) at++;
     return at;
 }
 
 // `points` are in rising order. A burst makes thousands in a row, so no row is walked twice for one `first`.
-DEVICE_INLINE bool may_hold_triplet(const HotPoint *points, uint32_t count) {
+DEVICE_INLINE bool may_hold_triplet(LOCAL const HotPoint *points, uint32_t count) {
     for (uint32_t first = 0, first_row = 0; first + 2 < count; first++) {
         first_row = end_of_hot_row(points, count, first_row > first ? first_row : first);
         uint32_t from = points[first] / 2, first_cold = points[first_row] / 2 + 1;
