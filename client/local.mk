@@ -24,3 +24,6 @@ libclient_a_SOURCES += client/sift/gaussian_floors.c client/sift/gaussian_floors
 libclient_a_SOURCES += client/sift/gaussian_sift.c client/sift/gaussian_sift.h
 libclient_a_SOURCES += client/sift/slack.h client/sift/triplet_sift.h
 libclient_a_SOURCES += client/locate.c client/locate.h
+libclient_a_SOURCES += client/sift/interpolation.c client/sift/interpolation.h
+libclient_a_SOURCES += client/sift/lag_bound.c client/sift/lag_bound.h
+libclient_a_SOURCES += client/sift/rate_groups.c client/sift/rate_groups.h

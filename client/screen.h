@@ -40,7 +40,8 @@ typedef enum {
     STRIPE_ABANDONED, // the stop token said stop
 } StripeStatus;
 
-// Powers are in units of the expected mean, length * sample_power.
+// Powers are in units of the expected mean, length * sample_power. Where pairs share a transform (see
+// sift/rate_groups.h), its mean stands for theirs, and the probed power is interpolated from it.
 typedef struct {
     StripeStatus status;
     Proposals proposals;                // emptied by the caller
@@ -63,6 +64,8 @@ struct Screen {
     bool profiling;        // set before `load` to have `seconds` added to
     ByStage seconds;
 
+    // Rough seconds for a pair of the loaded workunit, where sharing makes `costs` untrue. May be NULL.
+    double (*pair_seconds)(const Screen *screen, const Plan *plan, Pair pair);
     // Takes on a workunit, which outlives the next `unload`. Workunits with no power are never loaded.
     bool (*load)(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error);
     // Starts a stripe and returns at once.

@@ -46,11 +46,14 @@ static double cost_of(const Search *search, uint32_t first, size_t count) {
 }
 
 static void tabulate_costs(Search *search) {
+    const Screen *screen = search->screen;
     for (int log_length = 0; log_length < LOG_LENGTHS; log_length++)
         for (int pulses = 0; pulses < 2; pulses++) {
-            ByStage operations =
-                pair_operations(search->plan, (Pair){.log_length = (uint8_t)log_length, .pulses = pulses});
-            search->pair_cost[log_length][pulses] = weighted_work(operations, search->screen->costs);
+            Pair pair = {.log_length = (uint8_t)log_length, .pulses = pulses};
+            if (search->plan->lengths[log_length].pair_count == 0) continue;
+            search->pair_cost[log_length][pulses] =
+                screen->pair_seconds ? screen->pair_seconds(screen, search->plan, pair)
+                                     : weighted_work(pair_operations(search->plan, pair), screen->costs);
         }
 }
 
