@@ -1,4 +1,4 @@
-// Whether two headers are one workunit's.
+// Whether two headers are one workunit's: the same observation, samples and settings.
 #pragma once
 
 #include "workunits/header.h"

@@ -103,6 +103,14 @@ def test_results_go_by_samples_and_never_by_times(starsift, synth, folder):
     assert "2 searched, 1 already done" in starsift("run", "copy", "-o", "stale").stderr
 
 
+@pytest.mark.parametrize("command", ["audit", "refine", "report"])
+def test_no_command_takes_the_result_of_other_samples(starsift, synth, command):
+    starsift("run", synth("a.wu", "--tone", "default"))
+    output = ["-o", "page.html"] if command == "report" else []
+    done = starsift(command, synth("a.wu"), "a.sah", *output, status=None)
+    assert done.returncode != 0 and "the samples differ" in done.stdout + done.stderr
+
+
 def test_shards_cover_the_work_once_in_any_order(starsift, folder):
     starsift("run", folder, "-o", "whole")
     searched = [starsift("run", folder, "-o", "out", "--shard", f"{i}/2").stdout.count(" -> ") for i in (1, 0)]
