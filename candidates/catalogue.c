@@ -94,23 +94,12 @@ static bool add_near_misses(Catalogue *catalogue, const Result *result, Error *e
     return true;
 }
 
-// The workunits of a recording are nearly all searched alike, so most need no plan of their own.
-static bool prepare_odds(Catalogue *catalogue, const Header *header, const Prepared *prepared, Error *error) {
-    if (catalogue->odds && odds_suit(catalogue->odds, header)) return true;
-    Plan plan = {0};
-    if (!prepared && !plan_create(header, &plan, error)) return false;
-    odds_destroy(catalogue->odds);
-    catalogue->odds = odds_create(header, prepared ? &prepared->plan : &plan, error);
-    plan_free(&plan);
-    return catalogue->odds != NULL;
-}
-
 static bool add_source(Catalogue *catalogue, const Header *header, Source source, Error *error) {
     Source *all = reserve(catalogue->sources, &catalogue->source_capacity, catalogue->source_count + 1,
                           sizeof *all, error);
     if (!all) return false;
     source.header = *header;
-    source.pair_count = odds_pair_count(catalogue->odds);
+    source.header.pointings = NULL, source.header.settings.chirps = NULL, source.header.text = NULL;
     if (header->pointing_count) source.pointing = header->pointings[0];
     for (size_t i = 0; i < header->settings.chirp_count; i++)
         source.fastest_drift = fmax(source.fastest_drift, header->settings.chirps[i].chirp_limit);
@@ -123,7 +112,7 @@ static bool add_source(Catalogue *catalogue, const Header *header, Source source
 bool catalogue_add(Catalogue *catalogue, const Header *header, const Result *result, const Prepared *prepared,
                    Error *error) {
     size_t sources = catalogue->source_count, detections = catalogue->count;
-    bool added = prepare_odds(catalogue, header, prepared, error) &&
+    bool added = (catalogue->odds = odds_cache_find(&catalogue->odds_cache, header, error)) &&
                  add_source(catalogue, header,
                             (Source){.overflow = result->overflow, .has_samples = prepared != NULL}, error) &&
                  add_reported(catalogue, result, prepared, error) &&
@@ -193,7 +182,7 @@ bool catalogue_sort(Catalogue *catalogue, Error *error) {
 }
 
 void catalogue_free(Catalogue *catalogue) {
-    odds_destroy(catalogue->odds);
+    odds_cache_free(&catalogue->odds_cache);
     free(catalogue->sources);
     free(catalogue->detections);
     *catalogue = (Catalogue){0};

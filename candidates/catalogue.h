@@ -36,6 +36,7 @@ typedef struct {
     Detection *detections; // once sorted, the hardest to explain by noise come first
     size_t count, capacity;
     Odds *odds; // of the latest source
+    OddsCache odds_cache;
     double start_julian_date;
 } Catalogue;
 

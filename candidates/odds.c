@@ -2,12 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "candidates/gaussian_odds.h"
 #include "client/folds.h"
 #include "dsp/gamma.h"
+#include "workunits/header_fields.h"
 
 enum { PULSE_THRESHOLDS = 64 };
 
@@ -15,27 +15,40 @@ enum { PULSE_THRESHOLDS = 64 };
 // delay 0 holds four fifths of the sum that it is measured against.
 static const double AUTOCORR_SCALE = 0.4;
 
+// Odds are estimates, good to a factor of 2. Settings that differ by this share change them less than that.
+static const double TRAIT_TOLERANCE = 0.03;
+
+// What two searches must share for one's odds to serve the other.
+enum { ANALYSIS_TRAITS = 32, TRAITS = 4 + LOG_LENGTHS + ANALYSIS_TRAITS };
+
 struct Odds {
-    Header header; // without what it points to
-    Plan plan;     // likewise
-    double drift_limits;
+    double traits[TRAITS];
+    Settings settings; // without its chirps
+    Plan plan;         // without its pairs
     // These two are worked out when first needed.
     double pulses[PULSE_THRESHOLDS + 1]; // by pulse_thresh
     GaussianOdds gaussians;
     bool knows_pulses, knows_gaussians;
 };
 
-static double sum_of_drift_limits(const Settings *settings) {
-    double sum = 0;
-    for (size_t i = 0; i < settings->chirp_count; i++)
-        sum += settings->chirps[i].chirp_limit * settings->chirps[i].fft_len_flags;
-    return sum;
+static void list_traits(const Header *header, double traits[TRAITS]) {
+    double beam = header_beam(header), *at = traits;
+    *at++ = fmax(header->angle_range, beam / 2); // any less is a stare
+    *at++ = beam;
+    *at++ = header->sample_count;
+    *at++ = header->sample_rate;
+    for (size_t i = 0; i < LOG_LENGTHS; i++) *at++ = settings_drift_limit(&header->settings, 1U << i);
+    for (const Field *field = ANALYSIS_CFG.fields; at < traits + TRAITS; field += field->name != NULL)
+        *at++ = field->name ? field_get(field, header) : 0;
 }
 
 Odds *odds_create(const Header *header, const Plan *plan, Error *error) {
     Odds *odds = allocate(1, sizeof *odds, error);
     if (!odds) return NULL;
-    *odds = (Odds){.header = *header, .plan = *plan, .drift_limits = sum_of_drift_limits(&header->settings)};
+    *odds = (Odds){.settings = header->settings, .plan = *plan};
+    odds->settings.chirps = NULL, odds->settings.chirp_count = 0;
+    odds->plan.pairs = NULL, odds->plan.pair_count = 0;
+    list_traits(header, odds->traits);
     return odds;
 }
 
@@ -43,14 +56,31 @@ void odds_destroy(Odds *odds) {
     free(odds);
 }
 
-bool odds_suit(const Odds *odds, const Header *header) {
-    const Header *own = &odds->header;
-    size_t numbers = offsetof(Settings, bsmooth_boxcar_length);
-    return header->sample_count == own->sample_count && header->sample_rate == own->sample_rate &&
-           header->angle_range == own->angle_range && header->beam_width == own->beam_width &&
-           fabs(header->center_hz - own->center_hz) <= 0.01 * own->center_hz &&
-           sum_of_drift_limits(&header->settings) == odds->drift_limits &&
-           memcmp(&header->settings, &own->settings, numbers) == 0;
+static bool has_traits(const Odds *odds, const double traits[TRAITS]) {
+    for (size_t i = 0; i < TRAITS; i++)
+        if (fabs(traits[i] - odds->traits[i]) > TRAIT_TOLERANCE * fabs(traits[i])) return false;
+    return true;
+}
+
+Odds *odds_cache_find(OddsCache *cache, const Header *header, Error *error) {
+    double traits[TRAITS];
+    list_traits(header, traits);
+    for (size_t i = 0; i < MOST_CACHED_ODDS && cache->items[i]; i++)
+        if (has_traits(cache->items[i], traits)) return cache->items[i];
+
+    Plan plan = {0};
+    if (header->settings.analysis_fft_lengths && !plan_create(header, &plan, error)) return NULL;
+    Odds *odds = odds_create(header, &plan, error);
+    plan_free(&plan);
+    if (!odds) return NULL;
+    Odds **oldest = &cache->items[cache->made++ % MOST_CACHED_ODDS];
+    odds_destroy(*oldest);
+    return *oldest = odds;
+}
+
+void odds_cache_free(OddsCache *cache) {
+    for (size_t i = 0; i < MOST_CACHED_ODDS; i++) odds_destroy(cache->items[i]);
+    *cache = (OddsCache){0};
 }
 
 // The chance that chosen ones of n noise powers each pass a bar, where the bars add up to `total` means.
@@ -136,12 +166,13 @@ static double expected_pulses(Odds *odds, const Signal *pulse) {
 }
 
 static double expected_gaussians(Odds *odds, const Signal *gaussian) {
-    if (!odds->knows_gaussians) gaussian_odds_simulate(&odds->header.settings, &odds->plan, &odds->gaussians);
+    if (!odds->knows_gaussians) gaussian_odds_simulate(&odds->settings, &odds->plan, &odds->gaussians);
     odds->knows_gaussians = true;
     return gaussian_odds_expected(&odds->gaussians, gaussian->null_chisqr);
 }
 
 double odds_expected(Odds *odds, const Signal *signal) {
+    if (signal->kind == TRACK) return exp(-signal->significance);
     if (signal->kind == PULSE) return expected_pulses(odds, signal);
     if (signal->kind == GAUSSIAN) return expected_gaussians(odds, signal);
     double sum = 0, power = signal->peak_power;
@@ -149,11 +180,7 @@ double odds_expected(Odds *odds, const Signal *signal) {
         const LengthPlan *at = &odds->plan.lengths[log_length];
         if (signal->kind == SPIKE) sum += spikes_at(at, power);
         if (signal->kind == AUTOCORR) sum += autocorrelations_at(at, power);
-        if (signal->kind == TRIPLET) sum += triplets_at(at, power, odds->header.settings.triplet_thresh);
+        if (signal->kind == TRIPLET) sum += triplets_at(at, power, odds->settings.triplet_thresh);
     }
     return sum;
-}
-
-size_t odds_pair_count(const Odds *odds) {
-    return odds->plan.pair_count;
 }

@@ -1,4 +1,4 @@
-// How often noise alone gives as much as a signal. docs/report.md derives each kind's formula.
+// How often noise alone gives as much as a signal. docs/candidates.md derives each kind's formula.
 #pragma once
 
 #include "client/plan.h"
@@ -10,12 +10,17 @@ typedef struct Odds Odds;
 Odds *odds_create(const Header *header, const Plan *plan, Error *error);
 void odds_destroy(Odds *odds);
 
-// Whether a workunit is searched so nearly the same way that it needs no odds of its own.
-bool odds_suit(const Odds *odds, const Header *header);
-
 // The mean number of signals of this kind, at least this strong, in one whole search of white noise.
 // A Gaussian must be one that passed the thresholds.
 double odds_expected(Odds *odds, const Signal *signal);
 
-// Of the search that the odds are for.
-size_t odds_pair_count(const Odds *odds);
+// Most workunits are searched nearly as some other was, and need no plan of their own. All zeros is empty.
+enum { MOST_CACHED_ODDS = 2048 };
+typedef struct {
+    Odds *items[MOST_CACHED_ODDS];
+    size_t made;
+} OddsCache;
+
+// What it returns holds until the next call.
+Odds *odds_cache_find(OddsCache *cache, const Header *header, Error *error);
+void odds_cache_free(OddsCache *cache);

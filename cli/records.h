@@ -1,8 +1,7 @@
 // Records of named values, printed as they come. Every record of a listing has the same names.
 #pragma once
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "report/json.h"
 
 typedef enum {
     RECORDS_TEXT,        // a line for each value
@@ -18,7 +17,8 @@ typedef struct {
 } Records;
 
 void record_text(Records *records, const char *name, const char *text);
-void record_number(Records *records, const char *name, double value); // NaN: there is none
+void record_number(Records *records, const char *name, double value);              // NaN: there is none
+void record_rounded(Records *records, const char *name, double value, int digits); // significant ones
 void record_flag(Records *records, const char *name, bool value);
 void record_numbers(Records *records, const char *name, const double *values, size_t count);
 void record_end(Records *records);

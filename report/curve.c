@@ -18,25 +18,17 @@ void curve_thin(Curve *curve, size_t most) {
     curve->count = kept;
 }
 
-void curve_print(FILE *stream, Curve *curve) {
-    fputs("{\"marks\":[", stream);
-    for (size_t i = 0; i < curve->mark_count; i++) {
-        fputs(i ? ",[" : "[", stream);
-        json_print_number(stream, position(curve, (double)curve->marks[i] + 0.5), FINE_DIGITS);
-        fputc(',', stream);
-        json_print_number(stream, curve->values[curve->marks[i]], ROUGH_DIGITS);
-        fputc(']', stream);
-    }
-    fputs("],\"threshold\":", stream);
-    json_print_number(stream, curve->threshold, ROUGH_DIGITS);
+void curve_print(Json *json, const char *name, Curve *curve) {
+    json_open(json, name, '{');
+    json_open(json, "marks", '[');
+    for (const size_t *mark = curve->marks; mark < curve->marks + curve->mark_count; mark++)
+        json_numbers(json, NULL, (double[]){position(curve, (double)*mark + 0.5), curve->values[*mark]}, 2,
+                     FINE_DIGITS);
+    json_close(json, ']');
+    json_number(json, "threshold", curve->threshold, ROUGH_DIGITS);
     curve_thin(curve, MAX_PROFILE_LENGTH); // which leaves a Gaussian's profile beside its fit
-    fputc(',', stream);
-    json_print_range(stream, "across", curve->across);
-    fputc(',', stream);
-    json_print_series(stream, "values", curve->values, curve->count);
-    if (curve->fit) {
-        fputc(',', stream);
-        json_print_series(stream, "fit", curve->fit, curve->count);
-    }
-    fputc('}', stream);
+    json_range(json, "across", curve->across);
+    json_numbers(json, "values", curve->values, curve->count, ROUGH_DIGITS);
+    if (curve->fit) json_numbers(json, "fit", curve->fit, curve->count, ROUGH_DIGITS);
+    json_close(json, '}');
 }

@@ -18,4 +18,4 @@ typedef struct {
 void curve_thin(Curve *curve, size_t most);
 
 // Prints a JSON object, and may thin the curve.
-void curve_print(FILE *stream, Curve *curve);
+void curve_print(Json *json, const char *name, Curve *curve);

@@ -184,7 +184,7 @@ static Curve look_at_triplet(View *view) {
     return curve;
 }
 
-static bool print_neighbours(FILE *stream, View *view, Error *error) {
+static bool print_neighbours(Json *json, View *view, Error *error) {
     double cells[MOST_ROWS * (2 * BINS_EACH_SIDE + 1)];
     Picture picture = {cells, .columns = 2 * bins_each_side(view) + 1, .across = neighbours_hz(view)};
     for (uint32_t column = 0; column < picture.columns; column++) {
@@ -195,23 +195,22 @@ static bool print_neighbours(FILE *stream, View *view, Error *error) {
         for (size_t row = 0; row < curve.count; row++)
             cells[row * picture.columns + column] = curve.values[row];
     }
-    return picture_print(stream, &picture, error);
+    return picture_print(json, "picture", &picture, error);
 }
 
-static bool print_narrowband(FILE *stream, View *view, Error *error) {
+static bool print_narrowband(Json *json, View *view, Error *error) {
     static Curve (*const look_at[SIGNAL_KINDS])(View *) = {[SPIKE] = look_at_spike,
                                                            [GAUSSIAN] = look_at_gaussian,
                                                            [PULSE] = look_at_pulse,
                                                            [TRIPLET] = look_at_triplet};
     if (!spectra_keep_pair(view->spectra, view->drift_rate, view->at->length, error)) return false;
     Curve curve = look_at[view->signal->kind](view);
-    curve_print(stream, &curve);
-    fputs(",\"picture\":", stream);
-    return print_neighbours(stream, view, error);
+    curve_print(json, "curve", &curve);
+    return print_neighbours(json, view, error);
 }
 
 // Delay 0 is only the spectrum's own power, and is left out.
-static void print_delays(FILE *stream, View *view, uint32_t each_side) {
+static void print_delays(Json *json, const char *name, View *view, uint32_t each_side) {
     uint32_t length = view->at->length, delays = length / 2 - 1;
     double sample_rate = view->prepared->header->sample_rate;
     const double *power =
@@ -223,23 +222,18 @@ static void print_delays(FILE *stream, View *view, uint32_t each_side) {
     Curve curve = curve_of(view, power + 1 + shown.first, shown.count, 1, seconds);
     curve.threshold = view->prepared->header->settings.autocorr_thresh;
     curve.marks[curve.mark_count++] = (size_t)peak - shown.first;
-    curve_print(stream, &curve);
+    curve_print(json, name, &curve);
 }
 
-static bool print_figures(FILE *stream, View *view, Error *error) {
-    fputs("{\"curve\":", stream);
-    if (view->signal->kind == AUTOCORR) {
-        print_delays(stream, view, view->at->length);
-        fputs(",\"zoom\":", stream);
-        print_delays(stream, view, DELAYS_EACH_SIDE);
-    } else if (!print_narrowband(stream, view, error)) {
-        return false;
-    }
-    fputc('}', stream);
+static bool print_figures(Json *json, View *view, Error *error) {
+    if (view->signal->kind != AUTOCORR) return print_narrowband(json, view, error);
+    print_delays(json, "curve", view, view->at->length);
+    print_delays(json, "zoom", view, DELAYS_EACH_SIDE);
     return true;
 }
 
-bool evidence_print(FILE *stream, const Prepared *prepared, const Signal *signal, Error *error) {
+bool evidence_print(Json *json, const char *name, const Prepared *prepared, const Signal *signal,
+                    Error *error) {
     View view = {prepared, signal, .spectrum_seconds = signal->fft_len / prepared->header->sample_rate};
     if (!locate_signal(prepared->header, &prepared->plan, signal, &view.location, error)) return false;
     Pair pair = prepared->plan.pairs[view.location.likeliest.pair];
@@ -248,7 +242,9 @@ bool evidence_print(FILE *stream, const Prepared *prepared, const Signal *signal
     view.bin = view.location.likeliest.row;
     view.scratch = allocate(view.at->length + view.at->spectra, sizeof(double), error);
     view.spectra = view.scratch ? spectra_create(prepared, view.at->length, error) : NULL;
-    bool printed = view.spectra && print_figures(stream, &view, error);
+    json_open(json, name, '{');
+    bool printed = view.spectra && print_figures(json, &view, error);
+    json_close(json, '}');
     spectra_destroy(view.spectra);
     free(view.scratch);
     return printed;

@@ -1,47 +1,59 @@
 #include "report/json.h"
 
 #include <math.h>
-#include <string.h>
 
-// With no '<' left, nothing can close the element or open a comment in it.
-void json_print_text(FILE *stream, const char *text) {
-    fputc('"', stream);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at < ' ' || strchr("\"\\<>&", *at))
-            fprintf(stream, "\\u%04x", *at);
-        else
-            fputc(*at, stream);
-    }
-    fputc('"', stream);
+void json_begin(Json *json, const char *name) {
+    if (json->needs_comma) fputs(name ? ", " : ",", json->stream);
+    json->needs_comma = true;
+    if (!name) return;
+    text_print_json(json->stream, name);
+    fputs(": ", json->stream);
 }
 
-void json_print_number(FILE *stream, double value, int digits) {
-    if (isfinite(value))
-        fprintf(stream, "%.*g", digits, value);
-    else
-        fputs("null", stream);
+void json_open(Json *json, const char *name, char bracket) {
+    json_begin(json, name);
+    fputc(bracket, json->stream);
+    json->needs_comma = false;
 }
 
-void json_print_fields(FILE *stream, const JsonField *fields, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        fprintf(stream, "%s\"%s\":", i ? "," : "", fields[i].name);
-        json_print_number(stream, fields[i].value, fields[i].digits);
-    }
+void json_close(Json *json, char bracket) {
+    fputc(bracket, json->stream);
+    json->needs_comma = true;
 }
 
-static void print_array(FILE *stream, const char *name, const double *values, size_t count, int digits) {
-    fprintf(stream, "\"%s\":[", name);
-    for (size_t i = 0; i < count; i++) {
-        if (i) fputc(',', stream);
-        json_print_number(stream, values[i], digits);
-    }
-    fputc(']', stream);
+void json_new_line(Json *json) {
+    fputs(json->needs_comma ? ",\n  " : "\n  ", json->stream);
+    json->needs_comma = false;
 }
 
-void json_print_range(FILE *stream, const char *name, Range range) {
-    print_array(stream, name, (double[]){range.from, range.to}, 2, FULL_DIGITS);
+void json_text(Json *json, const char *name, const char *text) {
+    json_begin(json, name);
+    text_print_json(json->stream, text);
 }
 
-void json_print_series(FILE *stream, const char *name, const double *values, size_t count) {
-    print_array(stream, name, values, count, ROUGH_DIGITS);
+void json_flag(Json *json, const char *name, bool value) {
+    json_begin(json, name);
+    fputs(value ? "true" : "false", json->stream);
+}
+
+ShortText number_in_digits(double value, int digits) {
+    if (digits == EXACT_DIGITS) return number_to_text(value);
+    ShortText number;
+    snprintf(number.text, sizeof number.text, "%.*g", digits, value);
+    return number;
+}
+
+void json_number(Json *json, const char *name, double value, int digits) {
+    json_begin(json, name);
+    fputs(isfinite(value) ? number_in_digits(value, digits).text : "null", json->stream);
+}
+
+void json_numbers(Json *json, const char *name, const double *values, size_t count, int digits) {
+    json_open(json, name, '[');
+    for (size_t i = 0; i < count; i++) json_number(json, NULL, values[i], digits);
+    json_close(json, ']');
+}
+
+void json_range(Json *json, const char *name, Range range) {
+    json_numbers(json, name, (double[]){range.from, range.to}, 2, FULL_DIGITS);
 }

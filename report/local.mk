@@ -1,13 +1,19 @@
+# Figures from a workunit's samples. The BOINC application's live page links these too, so they may need no
+# library but zlib.
+noinst_LIBRARIES += libfigures.a
+libfigures_a_SOURCES = $(FIGURE_SOURCES) candidates/gaussian_odds.c candidates/odds.c
+FIGURE_SOURCES =
+FIGURE_SOURCES += report/curve.c report/curve.h
+FIGURE_SOURCES += report/evidence.c report/evidence.h
+FIGURE_SOURCES += report/json.c report/json.h
+FIGURE_SOURCES += report/picture.c report/picture.h
+FIGURE_SOURCES += report/waterfall.c report/waterfall.h
+
 noinst_LIBRARIES += libreport.a
-libreport_a_SOURCES =
-libreport_a_SOURCES += report/curve.c report/curve.h
+libreport_a_SOURCES = $(FIGURE_SOURCES)
 libreport_a_SOURCES += report/embedded.h
-libreport_a_SOURCES += report/evidence.c report/evidence.h
-libreport_a_SOURCES += report/json.c report/json.h
 libreport_a_SOURCES += report/overview.c report/overview.h
 libreport_a_SOURCES += report/page.c report/page.h
-libreport_a_SOURCES += report/picture.c report/picture.h
-libreport_a_SOURCES += report/waterfall.c report/waterfall.h
 
 # The scripts are joined in this order, into one.
 PAGE = $(srcdir)/report/page

@@ -21,7 +21,7 @@ static void add_spectra(const Prepared *prepared, Spectra *spectra, uint32_t bin
     }
 }
 
-bool waterfall_print(FILE *stream, const Prepared *prepared, Error *error) {
+bool waterfall_print(Json *json, const char *name, const Prepared *prepared, Error *error) {
     const Header *header = prepared->header;
     uint32_t columns = MOST_COLUMNS;
     while (columns * (columns / COLUMNS_A_ROW) * FEWEST_ADDED > header->sample_count) columns /= 2;
@@ -36,7 +36,7 @@ bool waterfall_print(FILE *stream, const Prepared *prepared, Error *error) {
     };
     Spectra *spectra = picture.cells ? spectra_create(prepared, columns, error) : NULL;
     if (spectra) add_spectra(prepared, spectra, bins_below_base, &picture);
-    bool printed = spectra && picture_print(stream, &picture, error);
+    bool printed = spectra && picture_print(json, name, &picture, error);
     spectra_destroy(spectra);
     free(picture.cells);
     return printed;

@@ -74,12 +74,12 @@ function icon(kind) {
 
 // A narrow band is labelled by offsets, because its ticks would differ only in their last digits.
 function frequencyAxis([low, high]) {
-  const middle = (lowestFreq + highestFreq) / 2;
+  const middle = (low + high) / 2;
   if (high - low > 2e-3 * Math.abs(middle)) {
     const unit = hertzUnit(Math.max(high, -low));
     return { range: [low, high], size: unit.size, title: `Frequency (${unit.name})` };
   }
-  const unit = hertzUnit((high - low) / 2), step = 10 ** -decimalsFor((highestFreq - lowestFreq) / 500);
+  const unit = hertzUnit((high - low) / 2), step = 10 ** -decimalsFor((high - low) / 500);
   const origin = Math.round(middle / step) * step;
   return { range: [low, high], origin, size: unit.size, title: `${unit.name} from ${hertz(origin, step)}` };
 }

@@ -70,7 +70,7 @@ function markLayer(container) {
 function trackOf(detection, { x, y }) {
   const { time, span, freq, rate } = placeOf(detection);
   const ends = [-span / 2, span / 2].flatMap((away) => [x(freq + rate * away), y(time + away)]);
-  return line(...ends, `track ${detection.kind}`);
+  return line(...ends, `path ${detection.kind}`);
 }
 
 function timeMarks(container, shown, wantsTrack) {

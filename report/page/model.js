@@ -3,33 +3,6 @@
 const data = JSON.parse(find("#data").textContent);
 const workunits = data.workunits;
 
-// A shape is a polygon about the origin, so that kinds differ without colour too.
-const KINDS = {
-  spike: {
-    title: "Spike", noun: "a spike", shape: [[0, -1.3], [1.15, 0.85], [-1.15, 0.85]],
-    about: "A pure tone: power gathered in one narrow bin once the drift is taken out.",
-  },
-  autocorr: {
-    title: "Autocorrelation", noun: "an autocorrelation",
-    shape: [[-0.85, -0.85], [0.85, -0.85], [0.85, 0.85], [-0.85, 0.85]],
-    about: "An echo: the whole band resembles itself a moment later.", periodTitle: "Delay",
-  },
-  gaussian: {
-    title: "Gaussian", noun: "a Gaussian",
-    shape: Array.from({ length: 16 }, (_, i) => [Math.cos(i * Math.PI / 8), Math.sin(i * Math.PI / 8)]),
-    about: "A tone that swells and fades, as a point in the sky would while the beam passes over it.",
-  },
-  pulse: {
-    title: "Pulse", noun: "a pulse", shape: [[0, -1.25], [1.25, 0], [0, 1.25], [-1.25, 0]],
-    about: "A regular beat, which stands out when many periods are laid on top of each other.",
-    periodTitle: "Period",
-  },
-  triplet: {
-    title: "Triplet", noun: "a triplet", shape: [[0, 1.3], [1.15, -0.85], [-1.15, -0.85]],
-    about: "Three bursts at one frequency, evenly spaced in time.", periodTitle: "Spacing",
-  },
-};
-
 // `expected` becomes the count for all the workunits on the page.
 function readDetection(row) {
   const detection = {};

@@ -108,3 +108,34 @@ function briefOdds(expected) {
   if (expected < RAREST) return "under 1 in a billion";
   return expected < 0.6 ? `1 in ${oneIn(expected)}` : `about ${roughCount(expected)}`;
 }
+
+// A shape is a polygon about the origin, so that kinds differ without colour too.
+const KINDS = {
+  track: {
+    title: "Track", noun: "a track", shape: [[0.2, -1.3], [1.3, -1.3], [-0.2, 1.3], [-1.3, 1.3]],
+    about: "A lasting signal: power added up along its path through time and frequency.",
+  },
+  spike: {
+    title: "Spike", noun: "a spike", shape: [[0, -1.3], [1.15, 0.85], [-1.15, 0.85]],
+    about: "A pure tone: power gathered in one narrow bin once the drift is taken out.",
+  },
+  autocorr: {
+    title: "Autocorrelation", noun: "an autocorrelation",
+    shape: [[-0.85, -0.85], [0.85, -0.85], [0.85, 0.85], [-0.85, 0.85]],
+    about: "An echo: the whole band resembles itself a moment later.", periodTitle: "Delay",
+  },
+  gaussian: {
+    title: "Gaussian", noun: "a Gaussian",
+    shape: Array.from({ length: 16 }, (_, i) => [Math.cos(i * Math.PI / 8), Math.sin(i * Math.PI / 8)]),
+    about: "A tone that swells and fades, as a point in the sky would while the beam passes over it.",
+  },
+  pulse: {
+    title: "Pulse", noun: "a pulse", shape: [[0, -1.25], [1.25, 0], [0, 1.25], [-1.25, 0]],
+    about: "A regular beat, which stands out when many periods are laid on top of each other.",
+    periodTitle: "Period",
+  },
+  triplet: {
+    title: "Triplet", noun: "a triplet", shape: [[0, 1.3], [1.15, -0.85], [-1.15, -0.85]],
+    about: "Three bursts at one frequency, evenly spaced in time.", periodTitle: "Spacing",
+  },
+};

@@ -103,7 +103,7 @@ def test_a_wrong_workunit_is_named_and_left_out_of_an_overview(starsift, recordi
     for workunit in sorted(Path("units").iterdir())[:3]:
         shutil.copy(all_kinds[0], workunit)
     assert starsift("report", "units", recording[1], status=2).stderr.count("is not a result of") == 3
-    assert '"unreadable":3' in Path("overview.html").read_text(encoding="utf-8")
+    assert '"unreadable": 3' in Path("overview.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("command", ["refine", "report"])
