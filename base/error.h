@@ -15,7 +15,7 @@ typedef struct {
 } Error;
 
 // To MinGW's GCC, "printf" means Microsoft's, which we do not use.
-#ifdef __clang__
+#if defined(__clang__) || defined(__CUDACC__)
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #else
 #define PRINTF_LIKE(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))

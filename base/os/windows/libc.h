@@ -17,6 +17,7 @@
 #define EDQUOT 1001 // never reported
 #undef PATH_MAX
 #define PATH_MAX 4096 // Windows' own counts characters, not bytes
+#define M_PIl 3.141592653589793238462643383279502884L
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -4,6 +4,7 @@
 #include <windows.h>
 
 enum { NANOSECONDS = 1000000000, TICKS = 10000000 };
+enum { HIGH_RESOLUTION = 2 }; // CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, which older MinGWs lack
 
 // A mask has 64 bits. A process that may use more cores has none.
 int core_count(void) {
@@ -19,8 +20,7 @@ int thread_start(pthread_t *thread, void *(*work)(void *), void *context) {
 // Sleep counts in steps of 16 ms. The finer timer came with Windows 10.
 void sleep_seconds(double seconds) {
     if (!(seconds > 0)) return;
-    HANDLE timer =
-        CreateWaitableTimerExW(NULL, NULL, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS);
+    HANDLE timer = CreateWaitableTimerExW(NULL, NULL, HIGH_RESOLUTION, TIMER_ALL_ACCESS);
     LARGE_INTEGER from_now = {.QuadPart = -(LONGLONG)(seconds * TICKS) - 1};
     if (timer && SetWaitableTimer(timer, &from_now, 0, NULL, NULL, FALSE))
         WaitForSingleObject(timer, INFINITE);
