@@ -12,6 +12,8 @@ AC_PROG_CXX
 AC_SUBST([ARFLAGS], [cr])
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_CHECK_TOOL([OBJDUMP], [objdump])
+AC_CHECK_TOOL([STRIP], [strip])
 
 AC_CANONICAL_HOST
 AS_CASE([$host_os], [mingw*], [on_windows=yes], [on_windows=no])
@@ -26,6 +28,13 @@ AC_ARG_VAR([PYTEST], [the test runner])
 AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 
 STARSIFT_LIBRARIES
+
+dnl A cross build has no CUDA. OpenCL's headers are the same for every system, so it borrows this one's.
+AS_IF([test $cross_compiling = yes], [: "${with_cuda=no}"])
+AS_IF([test $cross_compiling = yes && test -d /usr/include/CL], [
+  mkdir -p include && ln -sfn /usr/include/CL include/CL
+  CPPFLAGS="$CPPFLAGS -isystem $PWD/include"
+])
 STARSIFT_CUDA
 STARSIFT_OPENCL
 STARSIFT_BOINC
