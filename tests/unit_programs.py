@@ -3,9 +3,19 @@
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from folders import BUILD, SOURCE
+
+# scripts/check-windows and scripts/check-arm name a build for another system, and what runs its programs.
+CROSS_BUILD = Path(os.environ["STARSIFT_CROSS_BUILD"]) if "STARSIFT_CROSS_BUILD" in os.environ else None
+EMULATOR = os.environ.get("STARSIFT_EMULATOR", "").split()
+ON_WINDOWS = EMULATOR == ["wine"]
+
+
+def program_in(build, name):
+    return build / f"{name}{'.exe' if ON_WINDOWS else ''}"
 
 
 def pytest_collect_file(file_path, parent):
@@ -21,11 +31,12 @@ def runner_of(source):
     name = source.resolve().relative_to(SOURCE).with_suffix("")
 
     def run(tmp_path, record_property):
-        if not (BUILD / name).exists():
+        program = program_in(CROSS_BUILD or BUILD, name)
+        if not program.exists():
             assert is_listed(name), f"no local.mk lists {name}"
             pytest.skip("not built in this configuration")
         done = subprocess.run(
-            [BUILD / name],
+            [*EMULATOR, program],
             cwd=tmp_path,
             env={**os.environ, "CMOCKA_MESSAGE_OUTPUT": "stdout", "STARSIFT_SOURCE": str(SOURCE)},
             stdout=subprocess.PIPE,

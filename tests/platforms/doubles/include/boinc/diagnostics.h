@@ -1,0 +1,5 @@
+#pragma once
+
+#include <boinc/boinc_api.h>
+
+#define BOINC_DIAG_DUMPCALLSTACKENABLED 1

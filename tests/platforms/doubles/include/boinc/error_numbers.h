@@ -1,0 +1,3 @@
+#pragma once
+
+#define EXIT_ABORTED_BY_CLIENT 194

@@ -1,0 +1,3 @@
+#pragma once
+
+#define BOINC_VERSION_STRING "7.20.5"
