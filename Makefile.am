@@ -6,7 +6,7 @@ WARNINGS += -Werror
 endif
 
 AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
-AM_CPPFLAGS += $(ZLIB_CFLAGS) $(FFTW_CFLAGS) $(JANSSON_CFLAGS) $(ARCHIVE_CFLAGS) $(PNG_CFLAGS) $(SQLITE_CFLAGS)
+AM_CPPFLAGS += $(ZLIB_CFLAGS) $(FFTW_CFLAGS) $(JANSSON_CFLAGS) $(ARCHIVE_CFLAGS) $(SQLITE_CFLAGS)
 AM_CPPFLAGS += $(ERFA_CFLAGS) $(CMOCKA_CFLAGS)
 # Results are the same bytes everywhere only if no compiler fuses a multiply with an add.
 AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
@@ -39,11 +39,9 @@ include gpu/local.mk
 include gpu/opencl/local.mk
 include engine/local.mk
 include validator/local.mk
-if WITH_CANDIDATES
-CANDIDATES_LIBS = libreport.a libcandidates.a $(ERFA_LIBS) $(SQLITE_LIBS) $(PNG_LIBS)
+CANDIDATES_LIBS = libreport.a libcandidates.a $(ERFA_LIBS) $(SQLITE_LIBS)
 include candidates/local.mk
 include report/local.mk
-endif
 include boinc/local.mk
 include boinc/project/local.mk
 include cli/local.mk

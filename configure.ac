@@ -45,8 +45,8 @@ AC_MSG_NOTICE([starsift $VERSION
   CUDA screen:        $cuda_summary
   OpenCL screen:      $opencl_summary
   BOINC application:  $have_boinc
-  split:              $recordings_summary
-  candidates, report: $candidates_summary
+  split and scan:     $recordings_summary
+  barycentric frame:  $have_ERFA
   bench:              $bench_summary
   its yardstick:      $yardstick_summary
   the assimilator:    $assimilator_summary

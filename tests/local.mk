@@ -24,6 +24,4 @@ include tests/engine/local.mk
 if WITH_RECORDINGS
 include tests/recordings/local.mk
 endif
-if WITH_CANDIDATES
 include tests/candidates/local.mk
-endif

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Packs a build of starsift-boinc with all that a BOINC client needs to run it. `make boinc-package` calls it.
+"""Packs starsift-boinc with all that a BOINC client needs to run it, for `make boinc-package`.
 
 It never runs the program, which may be another platform's. CC, OBJDUMP and STRIP name that platform's tools,
 and BOINC_APP_NAME the project's name for the application.
@@ -67,7 +67,8 @@ def licence_of(library: Path) -> Optional[Path]:
     """From the library's Debian package, installed or only unpacked, or else from its own prefix."""
     places = []
     if shutil.which("dpkg"):
-        owner = subprocess.run(["dpkg", "-S", library], capture_output=True, text=True, check=False).stdout
+        query = ["dpkg", "-S", f"*/{library.parent.name}/{library.name}"]  # under /lib or /usr/lib
+        owner = subprocess.run(query, capture_output=True, text=True, check=False).stdout
         places.append(Path("/usr/share/doc", re.split("[:,]", owner)[0], "copyright"))
     stem = re.split(r"[._]", library.name)[0].removeprefix("lib")
     for prefix in list(library.parents)[1:-1]:

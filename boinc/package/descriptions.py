@@ -63,7 +63,7 @@ def app_config(contents: Contents) -> str:
     if "cuda" in contents.backends:
         app += element(
             "gpu_versions",
-            "<!-- Two tasks share a card, so that it works on while one starts or finishes. Each may take 1 GiB. -->",
+            "<!-- Two tasks share a card, so that it works on while one starts or finishes. -->",
             "<gpu_usage>0.5</gpu_usage>",
             "<cpu_usage>0.5</cpu_usage>",
         )

@@ -19,7 +19,7 @@ def test_it_needs_no_dll_but_windows_own(cross_build, name):
 
 
 def test_it_expands_wildcards_as_the_shell_does_not(foreign, small):
-    for name in ("a.wu", "б.wu"):
+    for name in ("a.wu", "ж.wu"):
         Path(name).write_bytes(small[0])
     foreign("run", "*.wu", "-o", "out", "--backend", "cpu")
     assert [path.read_bytes() for path in Path("out").iterdir()] == [small[1]] * 2
