@@ -91,6 +91,11 @@ DEVICE_FUNCTION void atomic_add_float(GLOBAL float *total, float value) {
     while (value != 0) value = atomic_xchg(total, atomic_xchg(total, 0.0f) + value);
 }
 
+// Reads a number that other threads may be raising.
+DEVICE_FUNCTION float read_bar(GLOBAL float *bar) {
+    return as_float(atomic_or((GLOBAL int *)bar, 0));
+}
+
 // exp(2 pi i * angle / 2^32), to 2e-7. The built-in sines are either slow or of no stated accuracy.
 DEVICE_FUNCTION float2 turn_phasor(uint32_t angle) {
     // The nearest half turn gives the sign, and polynomials the rest.
@@ -119,6 +124,10 @@ DEVICE_FUNCTION float block_sum(LOCAL float *scratch, float value) {
 #else
 DEVICE_FUNCTION void atomic_add_float(float *total, float value) {
     atomicAdd(total, value);
+}
+
+DEVICE_FUNCTION float read_bar(float *bar) {
+    return *(volatile float *)bar;
 }
 
 DEVICE_FUNCTION float2 turn_phasor(uint32_t angle) {
