@@ -100,7 +100,7 @@ static bool search_all(Run *run, Error *error) {
     // All results share a folder.
     if (jobs->count > 0 && !jobs->fills_stdout) output_file_sweep(jobs->items[0].output);
     for (const Job *job = jobs->items; job < jobs->items + jobs->count; job++)
-        if (!batch_add(batch, job->input, job->output, job->from_folder ? REPLACE_STALE : REPLACE_ALWAYS))
+        if (!batch_add(batch, (BatchItem){job->input, job->output, .heeds_earlier_result = job->from_folder}))
             break;
     BatchTally tally;
     bool whole = batch_finish(batch, &tally, error);

@@ -3,10 +3,13 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/input_file.h"
 #include "base/memory.h"
+#include "base/memory_file.h"
+#include "base/os/process.h"
 #include "base/os/threads.h"
 #include "engine/screen_pool.h"
 
@@ -14,10 +17,14 @@
 // lest a long one be left running alone. This many for each thread outlast those that were started before.
 enum { LAST_TASKS_PER_THREAD = 2 };
 
+// What a thread is reckoned to need, with room to spare: a track search takes half of it.
+static const uint64_t BYTES_PER_THREAD = 320 << 20;
+
 typedef struct Waiting {
     struct Waiting *next;
     char *workunit_path, *result_path;
-    Replacing replacing;
+    Bytes workunit; // as a file would hold it, or empty
+    bool heeds_earlier_result;
 } Waiting;
 
 struct Batch {
@@ -98,8 +105,7 @@ static bool make_pool(Batch *batch, Error *error) {
     return true;
 }
 
-// Nothing waits for a driver until some task needs a search.
-static bool await_screens(Batch *batch) {
+bool batch_await_screens(Batch *batch) {
     Error error;
     pthread_mutex_lock(&batch->start_lock);
     if (!batch->pool && !batch->stopped && !make_pool(batch, &error)) stop(batch, &error);
@@ -166,7 +172,7 @@ static TaskEnd search_and_write(InHand *hand, Error *error) {
     Batch *batch = hand->batch;
     Task *task = &hand->task;
     double started = wall_seconds();
-    if (!await_screens(batch)) return TASK_ABANDONED;
+    if (!batch_await_screens(batch)) return TASK_ABANDONED;
     task->seconds.wait = wall_seconds() - started;
     hand->told = task->state.progress;
 
@@ -186,12 +192,15 @@ static TaskEnd search_and_write(InHand *hand, Error *error) {
     return outcome == SEARCH_DONE ? stop(batch, error) : TASK_FAILED;
 }
 
-static TaskEnd carry_out(InHand *hand, Replacing replacing, Error *error) {
+static TaskEnd carry_out(InHand *hand, const Waiting *item, Error *error) {
     Task *task = &hand->task;
-    if (!task_read(task, error)) return TASK_FAILED;
-    EarlierResult earlier = replacing == REPLACE_ALWAYS ? EARLIER_NONE : task_earlier_result(task);
+    Bytes given = item->workunit;
+    if (!(given.data ? workunit_parse(given.data, given.size, &task->workunit, error)
+                     : task_read(task, error)))
+        return TASK_FAILED;
+    EarlierResult earlier = item->heeds_earlier_result ? task_take_up_result(task) : EARLIER_NONE;
     if (earlier == EARLIER_HOLDS) return TASK_ALREADY_DONE;
-    if (earlier == EARLIER_FOREIGN && replacing == REPLACE_STALE) {
+    if (earlier == EARLIER_FOREIGN) {
         error_set(error, ERROR_INPUT,
                   "%s: %s is the result of another workunit; remove it, or choose another folder with -o",
                   task->workunit_path, task->result_path);
@@ -210,7 +219,7 @@ static TaskEnd take_task(Batch *batch, const Waiting *next, bool among_many) {
     hand.task.options.watch = tell_progress;
     hand.task.options.context = &hand;
     Error error = {0};
-    TaskEnd end = carry_out(&hand, next->replacing, &error);
+    TaskEnd end = carry_out(&hand, next, &error);
     batch->options.watcher.ended(batch->options.watcher.context, &hand.task, end, &error);
     task_close(&hand.task);
     return end;
@@ -220,6 +229,7 @@ static void waiting_free(Waiting *waiting) {
     if (!waiting) return;
     free(waiting->workunit_path);
     free(waiting->result_path);
+    free(waiting->workunit.data);
     free(waiting);
 }
 
@@ -258,6 +268,12 @@ static void *work(void *context) {
     return NULL;
 }
 
+static size_t count_threads(const ScreenChoice *choice) {
+    if (choice->threads) return (size_t)choice->threads;
+    uint64_t fitting = MAX(usable_memory() / BYTES_PER_THREAD, 1);
+    return MIN(MIN((uint64_t)core_count(), fitting), MAX_THREADS);
+}
+
 Batch *batch_start(const BatchOptions *options, Error *error) {
     Batch *batch = allocate(1, sizeof *batch, error);
     if (!batch) return NULL;
@@ -267,8 +283,7 @@ Batch *batch_start(const BatchOptions *options, Error *error) {
         return NULL;
     }
     batch->options = *options;
-    batch->threads = (size_t)(options->screens.threads ? options->screens.threads : core_count());
-    batch->most_workers = batch->threads < MAX_THREADS ? batch->threads : MAX_THREADS;
+    batch->most_workers = batch->threads = count_threads(&options->screens);
     batch->last = &batch->first;
     pthread_mutex_init(&batch->start_lock, NULL);
     pthread_mutex_init(&batch->lock, NULL);
@@ -276,28 +291,38 @@ Batch *batch_start(const BatchOptions *options, Error *error) {
     return batch;
 }
 
-static Waiting *waiting_create(const char *workunit_path, const char *result_path, Replacing replacing,
-                               Error *error) {
+// Printing rounds a header's numbers, and the search must see them as it would in a file.
+static bool copy_workunit(const Workunit *workunit, Bytes *copy, Error *error) {
+    MemoryFile file;
+    if (!memory_file_open(&file, error)) return false;
+    workunit_print(file.stream, workunit, true);
+    if (!memory_file_close(&file, error)) return false;
+    *copy = (Bytes){file.data, file.size};
+    return true;
+}
+
+static Waiting *waiting_create(BatchItem item, Error *error) {
     Waiting *waiting = allocate(1, sizeof *waiting, error);
     if (!waiting) return NULL;
-    waiting->workunit_path = allocate_text(error, "%s", workunit_path);
-    waiting->result_path = allocate_text(error, "%s", result_path);
-    waiting->replacing = replacing;
-    if (waiting->workunit_path && waiting->result_path) return waiting;
+    waiting->workunit_path = allocate_text(error, "%s", item.workunit_path);
+    waiting->result_path = allocate_text(error, "%s", item.result_path);
+    waiting->heeds_earlier_result = item.heeds_earlier_result;
+    if (waiting->workunit_path && waiting->result_path &&
+        (!item.workunit || copy_workunit(item.workunit, &waiting->workunit, error)))
+        return waiting;
     waiting_free(waiting);
     return NULL;
 }
 
-bool batch_add(Batch *batch, const char *workunit_path, const char *result_path, Replacing replacing) {
+bool batch_add(Batch *batch, BatchItem item) {
     Error error;
-    Waiting *waiting = waiting_create(workunit_path, result_path, replacing, &error);
+    Waiting *waiting = waiting_create(item, &error);
     if (!waiting) {
         stop(batch, &error);
         return false;
     }
-    size_t most = batch->options.most_waiting;
     pthread_mutex_lock(&batch->lock);
-    while (most && batch->waiting >= most && !batch->stopped)
+    while (batch->waiting > batch->most_workers && !batch->stopped)
         pthread_cond_wait(&batch->changed, &batch->lock);
     *batch->last = waiting;
     batch->last = &waiting->next;

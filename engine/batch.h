@@ -7,13 +7,6 @@
 
 typedef struct Batch Batch;
 
-// What becomes of a result that is already there.
-typedef enum {
-    REPLACE_ALWAYS,
-    REPLACE_STALE, // one that holds is left, and another observation's refuses the task
-    REPLACE_STALE_OR_FOREIGN,
-} Replacing;
-
 typedef enum {
     TASK_SEARCHED,
     TASK_ALREADY_DONE,
@@ -38,8 +31,7 @@ typedef struct {
     ScreenChoice screens;
     TaskOptions task; // without callbacks
     BatchWatcher watcher;
-    size_t expected;     // about how many tasks there will be
-    size_t most_waiting; // for a thread, before batch_add sleeps; 0 for no limit
+    size_t expected; // about how many tasks there will be
 } BatchOptions;
 
 typedef struct {
@@ -49,8 +41,18 @@ typedef struct {
 
 Batch *batch_start(const BatchOptions *options, Error *error);
 
-// Copies the paths. False if the batch has stopped: batch_finish says why.
-bool batch_add(Batch *batch, const char *workunit_path, const char *result_path, Replacing replacing);
+// Sleeps until the screens are open, which otherwise the first search does. False if the batch has stopped.
+bool batch_await_screens(Batch *batch);
+
+typedef struct {
+    const char *workunit_path, *result_path;
+    const Workunit *workunit;  // to be searched in place of the file; may be NULL
+    bool heeds_earlier_result; // one that holds is left, and another observation's fails the task
+} BatchItem;
+
+// Sleeps while many tasks wait, and copies all that the item points to. False if the batch has stopped:
+// batch_finish says why.
+bool batch_add(Batch *batch, BatchItem item);
 
 // Waits for every task. A bad workunit fails only its own. The batch stops, and this fails, when no device
 // works or a result cannot be written.

@@ -25,28 +25,47 @@ static bool stopped_in_the_same_place(const Task *task, const Result *earlier) {
     return earlier->overflow ? result_classic_count(earlier) == cap : result_classic_count(earlier) < cap;
 }
 
-// As when a recording is split a second time, with other flags. Only what we make has a checksum.
-static bool is_remake_of(const Header *header, const Header *earlier) {
-    double seconds_apart = fabs(header->start_julian_date - earlier->start_julian_date) * SECONDS_PER_DAY;
-    return header->has_checksum && strcmp(header->name, earlier->name) == 0 &&
-           strcmp(header->origin.recording, earlier->origin.recording) == 0 &&
-           seconds_apart < fmax(header_duration(header), header_duration(earlier));
+// Other flags cut a recording into other windows, so where its start is stated that counts.
+static bool began_together(const Header *a, const Header *b) {
+    if (a->origin.is_undated || b->origin.is_undated) return true;
+    double first = a->origin.scan.start_julian_date, second = b->origin.scan.start_julian_date;
+    double days_apart = first && second ? first - second : a->start_julian_date - b->start_julian_date;
+    return fabs(days_apart) * SECONDS_PER_DAY < fmax(header_duration(a), header_duration(b));
 }
 
-EarlierResult task_earlier_result(const Task *task) {
+// Not so when a recording was split a second time, with other flags. Only what we make has a checksum.
+static bool is_foreign(const Header *stated, const Header *header) {
+    bool remade = header->has_checksum && strcmp(header->name, stated->name) == 0 &&
+                  strcmp(header->origin.recording, stated->origin.recording) == 0 &&
+                  began_together(header, stated);
+    return !remade && strcmp(stated->text, header->text) != 0;
+}
+
+bool result_is_foreign(const char *path, const Header *header) {
+    Header stated = {0};
+    Result result = {0};
+    Error ignored;
+    if (!result_read(path, &stated, &result, &ignored)) return false;
+    bool foreign = is_foreign(&stated, header);
+    header_free(&stated);
+    result_free(&result);
+    return foreign;
+}
+
+EarlierResult task_take_up_result(Task *task) {
     const Header *header = &task->workunit.header;
     Header stated = {0};
     Result result = {0};
     Error ignored;
     if (!result_read(task->result_path, &stated, &result, &ignored)) return EARLIER_NONE;
-    EarlierResult earlier;
-    if (strcmp(stated.text, header->text) == 0)
-        earlier = stopped_in_the_same_place(task, &result) ? EARLIER_HOLDS : EARLIER_NONE;
-    else
-        earlier = is_remake_of(header, &stated) ? EARLIER_NONE : EARLIER_FOREIGN;
+    bool holds = strcmp(stated.text, header->text) == 0 && stopped_in_the_same_place(task, &result);
+    bool foreign = is_foreign(&stated, header);
     header_free(&stated);
-    result_free(&result);
-    return earlier;
+    if (holds)
+        task->state.result = result;
+    else
+        result_free(&result);
+    return holds ? EARLIER_HOLDS : foreign ? EARLIER_FOREIGN : EARLIER_NONE;
 }
 
 static bool resume(Task *task, Error *error) {

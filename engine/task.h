@@ -24,7 +24,7 @@ typedef struct {
     ByStage screen;
 } TaskSeconds;
 
-// It starts as zeros but for the first three fields.
+// It starts as zeros but for the first three fields. It may be given a workunit instead of reading one.
 struct Task {
     const char *workunit_path, *result_path;
     TaskOptions options;
@@ -50,8 +50,11 @@ typedef enum {
     EARLIER_FOREIGN, // another observation's
 } EarlierResult;
 
-// What lies at the result's path, once the workunit is read.
-EarlierResult task_earlier_result(const Task *task);
+// Looks at what lies at the result's path, once the workunit is read. One that holds becomes the task's.
+EarlierResult task_take_up_result(Task *task);
+
+// Whether that path holds the result of some other observation.
+bool result_is_foreign(const char *path, const Header *header);
 
 // Smooths and plans, takes up the checkpoint, and finds out now whether its files can be written.
 bool task_prepare(Task *task, Error *error);

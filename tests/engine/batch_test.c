@@ -65,7 +65,7 @@ static void ended(void *context, const Task *task, TaskEnd end, const Error *err
 }
 
 // Returns how many results were written.
-static size_t run_batch(ScreenChoice choice, size_t most_waiting, Error *error) {
+static size_t run_batch(ScreenChoice choice, Error *error) {
     screens_opened = failed_loads = 0;
     error->message[0] = '\0';
     atomic_long millionths = 0;
@@ -73,12 +73,12 @@ static size_t run_batch(ScreenChoice choice, size_t most_waiting, Error *error) 
     BatchOptions options = {.screens = choice,
                             .task.checkpoint_seconds = INFINITY,
                             .watcher = {began, searching, advanced, ended, &millionths},
-                            .expected = WORKUNITS,
-                            .most_waiting = most_waiting};
+                            .expected = WORKUNITS};
     Batch *batch = batch_start(&options, error);
     assert_non_null(batch);
     for (int i = 0; i < WORKUNITS; i++)
-        if (!batch_add(batch, path_of(i, "wu").text, path_of(i, "sah").text, REPLACE_ALWAYS)) break;
+        if (!batch_add(batch, (BatchItem){path_of(i, "wu").text, .result_path = path_of(i, "sah").text}))
+            break;
     BatchTally tally;
     bool whole = batch_finish(batch, &tally, error);
     assert_int_equal(whole, !error->message[0]);
@@ -95,7 +95,7 @@ static void the_batch_ends_when_its_only_card_is_lost(void **state) {
     (void)state;
     Error error;
     first_is_lost = true;
-    assert_int_equal(run_batch((ScreenChoice){.threads = WORKUNITS}, 0, &error), 0);
+    assert_int_equal(run_batch((ScreenChoice){.threads = WORKUNITS}, &error), 0);
     assert_int_equal(failed_loads, 3);
     assert_non_null(strstr(error.message, "giving up"));
 }
@@ -104,7 +104,7 @@ static void a_twin_takes_over_from_a_screen_that_fails(void **state) {
     (void)state;
     Error error;
     first_is_lost = true;
-    assert_int_equal(run_batch((ScreenChoice){.devices = "0,0", .threads = 1}, 0, &error), WORKUNITS);
+    assert_int_equal(run_batch((ScreenChoice){.devices = "0,0", .threads = 1}, &error), WORKUNITS);
     assert_int_equal(failed_loads, 1);
 }
 
@@ -112,10 +112,8 @@ static void all_but_the_last_workunits_get_a_thread_each(void **state) {
     (void)state;
     Error error;
     first_is_lost = false;
-    for (size_t most_waiting = 0; most_waiting < 2; most_waiting++) {
-        assert_int_equal(run_batch((ScreenChoice){.threads = 3}, most_waiting, &error), WORKUNITS);
-        assert_int_equal(screens_opened, 1 + (WORKUNITS - 2 * 3));
-    }
+    assert_int_equal(run_batch((ScreenChoice){.threads = 3}, &error), WORKUNITS);
+    assert_int_equal(screens_opened, 1 + (WORKUNITS - 2 * 3));
 }
 
 int main(void) {
