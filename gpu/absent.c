@@ -13,6 +13,11 @@ int cuda_device_count(Error *error) {
     return 0;
 }
 
+void cuda_device_name(int device, char *name, size_t size) {
+    (void)device;
+    if (size > 0) *name = '\0';
+}
+
 Screen *cuda_screen_create(const CudaOptions *options, Error *error) {
     (void)options;
     cuda_device_count(error);

@@ -19,6 +19,9 @@ void cuda_tune_process(void);
 // 0, with the reason, if there is no driver or no GPU.
 int cuda_device_count(Error *error);
 
+// As its maker calls it, or empty if that cannot be found.
+void cuda_device_name(int device, char *name, size_t size);
+
 // Starts CUDA on that device alone, which takes a while: do other work meanwhile.
 // Any thread may use the screen afterwards. Its errors are ERROR_DEVICE.
 Screen *cuda_screen_create(const CudaOptions *options, Error *error);

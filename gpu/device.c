@@ -1,89 +1,99 @@
 #include "gpu/device.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 
-#include "gpu/cuda_screen.h"
+#include "base/memory.h"
 
-enum { OLDEST_GENERATION = 75 };
+// Calls one of the device's methods, unless the queue has failed.
+#define QUEUE(method, ...)                                                                                   \
+    queue->failed = queue->failed || !queue->device->methods->method(queue, __VA_ARGS__, &queue->error)
 
-bool cuda_ok(cudaError_t status, const char *doing, Error *error) {
-    if (status == cudaSuccess) return true;
-    (void)cudaGetLastError(); // or the next launch would be blamed for it
-    return FAIL(error, ERROR_DEVICE, "CUDA failed while %s: %s", doing, cudaGetErrorString(status));
-}
-
-bool cuda_is_built(void) {
-    return true;
-}
-
-int cuda_device_count(Error *error) {
-    int count = 0, driver = 0;
-    cudaError_t status = cudaGetDeviceCount(&count);
-    if (status == cudaSuccess && count > 0) return count;
-    if (cudaDriverGetVersion(&driver) == cudaSuccess && driver == 0)
-        error_set(error, ERROR_DEVICE, "no NVIDIA driver is installed");
-    else if (status == cudaErrorInsufficientDriver)
-        error_set(error, ERROR_DEVICE, "the NVIDIA driver is for CUDA %d, and CUDA %d is needed: update it",
-                  driver / 1000, CUDART_VERSION / 1000);
-    else
-        cuda_ok(status ? status : cudaErrorNoDevice, "looking for a GPU", error);
-    return 0;
-}
-
-bool device_open(int number, Device *device, Error *error) {
-    int count = cuda_device_count(error);
-    if (count == 0) return false;
-    if (number < 0 || number >= count)
-        return FAIL(error, ERROR_DEVICE, "there is no CUDA device %d: the last is %d", number, count - 1);
-
-    struct cudaDeviceProp properties;
-    if (!cuda_ok(cudaGetDeviceProperties(&properties, number), "asking about the GPU", error)) return false;
-    *device = (Device){
-        .number = number,
-        .generation = 10 * properties.major + properties.minor,
-        .multiprocessors = (unsigned)properties.multiProcessorCount,
-        .l2_bytes = (size_t)properties.l2CacheSize,
-        .shared_bytes = properties.sharedMemPerBlockOptin,
-    };
-    snprintf(device->name, sizeof device->name, "%.95s", properties.name);
-    if (device->generation < OLDEST_GENERATION)
-        return FAIL(error, ERROR_DEVICE, "%s is too old: compute capability 7.5 or later is needed",
-                    device->name);
-    cudaError_t status = cudaInitDevice(number, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid);
-    return cuda_ok(status, "starting", error) && device_enter(device, error);
-}
-
-bool device_enter(const Device *device, Error *error) {
-    return cuda_ok(cudaSetDevice(device->number), "choosing the GPU", error);
-}
-
-void cuda_let_go(cudaError_t status) {
-    if (status != cudaSuccess) (void)cudaGetLastError();
-}
-
-bool device_reserve(DeviceBuffer *buffer, size_t bytes, Error *error) {
+bool buffer_reserve(Device *device, DeviceBuffer *buffer, size_t bytes, Error *error) {
     if (bytes <= buffer->bytes) return true;
-    device_release(buffer);
-    if (!cuda_ok(cudaMalloc(&buffer->memory, bytes), "taking GPU memory", error)) return false;
-    buffer->bytes = bytes;
-    return true;
+    buffer_release(device, buffer);
+    buffer->start.buffer = device->methods->allocate(device, bytes, error);
+    if (buffer->start.buffer) buffer->bytes = bytes;
+    return buffer->start.buffer;
 }
 
-void device_release(DeviceBuffer *buffer) {
-    if (buffer->memory) cuda_let_go(cudaFree(buffer->memory));
+void buffer_release(Device *device, DeviceBuffer *buffer) {
+    if (buffer->start.buffer) device->methods->release(device, buffer->start.buffer);
     *buffer = (DeviceBuffer){0};
 }
 
-bool device_upload(DeviceBuffer *buffer, const void *from, size_t bytes, cudaStream_t stream, Error *error) {
-    return device_reserve(buffer, bytes, error) &&
-           cuda_ok(cudaMemcpyAsync(buffer->memory, from, bytes, cudaMemcpyHostToDevice, stream),
-                   "copying to the GPU", error);
+Queue *queue_open(Device *device, Error *error) {
+    Queue *queue = device->methods->open_queue(device, error);
+    if (queue) queue->device = device;
+    return queue;
 }
 
-bool device_download(void *to, const void *from, size_t bytes, cudaStream_t stream, Error *error) {
-    // A copy to ordinary memory would wait by spinning.
-    return cuda_ok(cudaStreamSynchronize(stream), "computing", error) &&
-           cuda_ok(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream), "copying from the GPU",
-                   error) &&
-           cuda_ok(cudaStreamSynchronize(stream), "copying from the GPU", error);
+void queue_close(Queue *queue) {
+    if (!queue) return;
+    const DeviceMethods *methods = queue->device->methods;
+    for (size_t i = 0; i < queue->laps_made; i++)
+        if (queue->laps[i].event) methods->drop_event(queue->laps[i].event);
+    free(queue->laps);
+    methods->close_queue(queue);
+}
+
+void queue_upload(Queue *queue, DeviceAddress to, const void *from, size_t bytes) {
+    if (bytes > 0) QUEUE(upload, to, from, bytes);
+}
+
+void queue_clear(Queue *queue, DeviceAddress at, size_t bytes) {
+    QUEUE(clear, at, bytes);
+}
+
+void queue_launch(Queue *queue, const Launch *launch) {
+    QUEUE(launch, launch);
+}
+
+void queue_transform(Queue *queue, Transforms transforms) {
+    QUEUE(transform, transforms);
+}
+
+void queue_stage(Queue *queue, QueueStage *stage, const PairSet *set, const Operands *at) {
+    queue->failed = queue->failed || !stage(queue, set, at, &queue->error);
+}
+
+void queue_lap(Queue *queue, Stage stage) {
+    if (!queue->timed || queue->failed) return;
+    if (queue->lap_count == queue->laps_made) {
+        Lap *laps =
+            reserve(queue->laps, &queue->lap_capacity, queue->laps_made + 1, sizeof *laps, &queue->error);
+        queue->failed = !laps;
+        if (!laps) return;
+        queue->laps = laps;
+        laps[queue->laps_made++].event = NULL;
+    }
+    Lap *lap = &queue->laps[queue->lap_count++];
+    lap->stage = stage;
+    QUEUE(mark, &lap->event);
+}
+
+bool queue_check(Queue *queue, Error *error) {
+    if (!queue->failed) return true;
+    *error = queue->error;
+    queue->failed = false;
+    return false;
+}
+
+bool queue_wait(Queue *queue, Error *error) {
+    return queue_check(queue, error) && queue->device->methods->wait(queue, error);
+}
+
+bool queue_download(Queue *queue, void *to, DeviceAddress from, size_t bytes, Error *error) {
+    return queue_wait(queue, error) && queue->device->methods->download(queue, to, from, bytes, error);
+}
+
+bool queue_read_laps(Queue *queue, ByStage *seconds, Error *error) {
+    size_t count = queue->lap_count;
+    queue->lap_count = 0;
+    for (size_t i = 1; i < count; i++) {
+        const Lap *lap = &queue->laps[i];
+        double taken;
+        if (!queue->device->methods->seconds_between(lap[-1].event, lap->event, &taken, error)) return false;
+        if (lap->stage < STAGE_COUNT) seconds->of[lap->stage] += taken;
+    }
+    return true;
 }

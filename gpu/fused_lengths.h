@@ -3,7 +3,7 @@
 
 enum {
     LOG_LONGEST_IN_BLOCK = 14,   // if the device has the shared memory
-    LOG_SHORTEST_IN_PASSES = 14, // if it has not
+    LOG_SHORTEST_IN_PASSES = 13, // if it has not
     LOG_LONGEST_IN_PASSES = 17,  // and the only length whose autocorrelation is fused
     LOG_ROW_LENGTH = 9,
 };

@@ -1,27 +1,32 @@
 noinst_LIBRARIES += libgpu.a
-libgpu_a_SOURCES = gpu/bench/floors.c gpu/cuda_bench.h gpu/cuda_screen.h gpu/fused_lengths.h
+libgpu_a_SOURCES = gpu/cuda_bench.h gpu/cuda_screen.h gpu/floors.c gpu/fused_lengths.h gpu/operands.h gpu/pair_set.h
+libgpu_a_SOURCES += gpu/device.c gpu/device.h
+libgpu_a_SOURCES += gpu/gpu_screen.c gpu/gpu_screen.h
+libgpu_a_SOURCES += gpu/pipeline.c gpu/pipeline.h
+libgpu_a_SOURCES += gpu/rates.c gpu/rates.h
+libgpu_a_SOURCES += gpu/resident.c gpu/resident.h
+libgpu_a_SOURCES += gpu/stream.c gpu/stream.h
 
-KERNEL_INCLUDES = gpu/kernels/fold_group.cuh gpu/kernels/half_fft.cuh gpu/kernels/launch.cuh
-KERNEL_INCLUDES += gpu/kernels/ledger.cuh gpu/kernels/reduce.cuh gpu/kernels/values.cuh gpu/kernels/warp_sift.cuh
-KERNELS = gpu/kernels/block_spectra.cu gpu/kernels/long_spectra.cu gpu/kernels/folds.cu
-KERNELS += gpu/kernels/conclusions.cu gpu/kernels/gaussians.cu gpu/kernels/second_look.cu
-KERNELS += gpu/kernels/segments.cu gpu/kernels/slices.cu
-KERNELS += gpu/bench/kernels.cu
-EXTRA_DIST += $(KERNELS) $(KERNEL_INCLUDES)
+# Written once, for every back end.
+COMMON_KERNELS = gpu/kernels/all.cl gpu/kernels/dialect.h gpu/kernels/findings.h gpu/kernels/list.h
+COMMON_KERNELS += gpu/kernels/spectra.cl
+
+KERNEL_INCLUDES = gpu/cuda/fold_group.cuh gpu/cuda/half_fft.cuh gpu/cuda/launch.cuh
+KERNEL_INCLUDES += gpu/cuda/reduce.cuh gpu/cuda/values.cuh gpu/cuda/warp_sift.cuh
+KERNELS = gpu/cuda/block_spectra.cu gpu/cuda/long_spectra.cu gpu/cuda/folds.cu
+KERNELS += gpu/cuda/common.cu gpu/cuda/gaussians.cu gpu/cuda/second_look.cu
+KERNELS += gpu/cuda/segments.cu gpu/cuda/slices.cu
+KERNELS += gpu/cuda/bench/kernels.cu
+EXTRA_DIST += $(COMMON_KERNELS) $(KERNELS) $(KERNEL_INCLUDES)
 
 if HAVE_CUDA
 libgpu_a_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
-libgpu_a_SOURCES += gpu/batch.h gpu/cuda_screen.c gpu/kernels.h
-libgpu_a_SOURCES += gpu/cufft_plans.c gpu/cufft_plans.h
-libgpu_a_SOURCES += gpu/device.c gpu/device.h
-libgpu_a_SOURCES += gpu/fold_layout.c gpu/fold_layout.h
-libgpu_a_SOURCES += gpu/jobs.c gpu/jobs.h
-libgpu_a_SOURCES += gpu/pipeline.c gpu/pipeline.h
-libgpu_a_SOURCES += gpu/workspace.c gpu/workspace.h
-libgpu_a_SOURCES += gpu/resident.c gpu/resident.h
-libgpu_a_SOURCES += gpu/stopwatch.c gpu/stopwatch.h
-libgpu_a_SOURCES += gpu/track.c gpu/track.h
-libgpu_a_SOURCES += gpu/bench/ceilings.c gpu/bench/kernels.h gpu/bench/powers.c
+libgpu_a_SOURCES += gpu/cuda/cuda_device.h gpu/cuda/cuda_screen.c gpu/cuda/kernels.h
+libgpu_a_SOURCES += gpu/cuda/methods.c gpu/cuda/stages.c
+libgpu_a_SOURCES += gpu/cuda/cufft_plans.c gpu/cuda/cufft_plans.h
+libgpu_a_SOURCES += gpu/cuda/fold_layout.c gpu/cuda/fold_layout.h
+libgpu_a_SOURCES += gpu/cuda/sliced_spectra.c gpu/cuda/sliced_spectra.h
+libgpu_a_SOURCES += gpu/cuda/bench/ceilings.c gpu/cuda/bench/kernels.h gpu/cuda/bench/powers.c
 libgpu_a_LIBADD = $(KERNELS:.cu=.o)
 else
 libgpu_a_SOURCES += gpu/absent.c

@@ -1,24 +1,16 @@
 #include "gpu/pipeline.h"
 
-enum {
-    ALIGNMENT = 512,
-    VALUE_BYTES = 4,
-    SLICE_POINT_BYTES = 8 + 4 + 8,
+enum { ALIGNMENT = 512, ARENA_PARTS = 3, POWER_BYTES = 4 };
 
-    MOST_SLICE_PAIRS = 32
-};
+// Several times the worst error measured: tests/screens/stages_test prints the shares.
+static const Precision HALF_PRECISION = {0.01F, 0.006F};
 
-// Enough that launches cost little, and few enough that none lasts long.
-static const size_t MOST_FUSED_POINTS = 32 << 20, MOST_PORTABLE_POINTS = 16 << 20;
-
-// Each is several times the worst error measured: tests/screens/stages_test prints the shares.
-static const Precision SINGLE = {SINGLE_PRECISION_RELATIVE, SINGLE_PRECISION_LEAKAGE}, HALF = {0.01F, 0.006F};
-
-// The bytes that one job takes of each part of the arena, and that the batch takes once for its slice.
+// A kind of set, and what it takes of the arena for each rate.
 typedef struct {
-    size_t points, power, means, tiles;
-    size_t slice;
-} Needs;
+    PairSet set;
+    Needs needs;
+    size_t power_bytes, mean_bytes;
+} SetPlan;
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
@@ -28,222 +20,145 @@ static size_t larger(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
-static unsigned log_of(size_t count) {
-    return 63 - (unsigned)__builtin_clzll(count);
-}
-
-bool device_can_fuse(const Device *device) {
-    enum { FIRST_FUSED_GENERATION = 80 };
-    return device->generation >= FIRST_FUSED_GENERATION &&
-           device->shared_bytes >= block_fft_shared_bytes(LOG_SHORTEST_IN_PASSES - 1);
-}
-
-// Two streams share the L2 cache with the samples.
-size_t usual_slice_bytes(const Device *device) {
-    return device->l2_bytes / 3;
-}
-
-bool pipeline_is_fused(const Pipeline *pipeline, const LengthPlan *at, bool careful) {
-    uint32_t longest = 1U << LOG_LONGEST_IN_PASSES;
-    return pipeline->fused && !careful &&
-           (at->autocorrelations ? at->length == longest : at->length <= longest);
-}
-
-static bool takes_passes(const Pipeline *pipeline, unsigned log_length) {
-    return log_length > LOG_LONGEST_IN_BLOCK ||
-           block_fft_shared_bytes(log_length) > pipeline->device.shared_bytes;
-}
-
-// A plan transforms a whole slice however little of it is in use, so few samples get a small one.
-static unsigned log_slice_points(const Pipeline *pipeline, const LengthPlan *at) {
-    size_t points =
-        smaller(pipeline->slice_bytes / sizeof(Sample), (size_t)MOST_SLICE_PAIRS * at->length * at->spectra);
-    return log_of(larger(points, larger(at->length, SLICE_BLOCK_POINTS)));
-}
-
-static Needs needs_of(const Pipeline *pipeline, const LengthPlan *at, bool fused, bool pulses) {
-    size_t samples = (size_t)at->length * at->spectra;
-    unsigned log_length = log_of(at->length);
-    return (Needs){
-        .points = fused && takes_passes(pipeline, log_length) ? samples * FUSED_POINT_BYTES : 0,
-        .power = at->gaussians || at->triplets || pulses ? samples * VALUE_BYTES : 0,
-        .means = pulses ? (size_t)at->segment_count * at->length * 2 * sizeof(float) : 0,
-        .tiles = pulses ? fold_tile_bytes(at, &pipeline->resident.folds[log_length]) : 0,
-        .slice = fused ? 0 : (size_t)SLICE_POINT_BYTES << log_slice_points(pipeline, at),
+static SetPlan plan_sets(const Resident *resident, const Run *run) {
+    const LengthPlan *at = &resident->prepared->plan.lengths[run->log_length];
+    PairSet set = resident_set(resident);
+    set.length = at->length;
+    set.spectra = at->spectra;
+    set.log_length = run->log_length;
+    set.segment_length = at->segment_length;
+    set.segment_advance = at->segment_advance;
+    set.segment_count = at->segment_count;
+    set.fold_levels = at->fold_levels;
+    set.spikes = at->spikes;
+    set.autocorrelations = at->autocorrelations;
+    set.gaussians = at->gaussians;
+    set.triplets = at->triplets;
+    set.pulses = run->pulses;
+    set.keeps_power = at->gaussians || at->triplets || run->pulses;
+    set.in_half = run->in_half;
+    if (run->in_half) set.precision = HALF_PRECISION;
+    set.fold_scale_error = resident->fold_scale_error[run->log_length];
+    Needs needs = resident->device->stages->plan(resident->device, &set);
+    return (SetPlan){
+        .set = set,
+        .needs = needs,
+        .power_bytes = set.keeps_power ? (size_t)POWER_BYTES << set.log_samples : 0,
+        .mean_bytes = set.pulses ? sizeof(float) * at->segment_count * at->length * lanes_of(&set) : 0,
     };
 }
 
-static size_t job_bytes(Needs needs) {
-    return needs.points + needs.power + needs.means + needs.tiles;
+static size_t bytes_a_rate(const SetPlan *plan) {
+    return plan->needs.scratch_bytes_a_rate + plan->power_bytes + plan->mean_bytes;
 }
 
-static size_t fixed_bytes(Needs needs) {
-    return needs.slice + sizeof needs / sizeof(size_t) * ALIGNMENT;
+static size_t fixed_bytes(const SetPlan *plan) {
+    return plan->needs.scratch_bytes + (size_t)ARENA_PARTS * ALIGNMENT;
 }
 
-size_t pipeline_least_arena(const Pipeline *pipeline) {
-    size_t least = 0;
-    for (int slot = 0; slot < LOG_LENGTHS; slot++) {
-        const LengthPlan *at = &pipeline->resident.prepared->plan.lengths[slot];
+static size_t most_rates(const SetPlan *plan) {
+    return larger(plan->needs.most_points >> plan->set.log_samples, 1);
+}
+
+static size_t second_look_bytes(const Resident *resident) {
+    return sizeof(float) * DOUBTS_A_LAUNCH * resident->prepared->plan.gaussian.points;
+}
+
+ArenaRange pipeline_arena_range(const Resident *resident) {
+    ArenaRange range = {second_look_bytes(resident), second_look_bytes(resident)};
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++) {
+        const LengthPlan *at = &resident->prepared->plan.lengths[log_length];
         for (int careful = 0; careful < 2 && at->pair_count > 0; careful++) {
-            Needs needs =
-                needs_of(pipeline, at, pipeline_is_fused(pipeline, at, careful), at->pulse_pair_count > 0);
-            least = larger(least, fixed_bytes(needs) + job_bytes(needs));
+            SetPlan plan =
+                plan_sets(resident, &(Run){.log_length = (uint8_t)log_length,
+                                           .pulses = at->pulse_pair_count > 0,
+                                           .in_half = runs_in_half(resident->device, at, careful)});
+            size_t rates = smaller(most_rates(&plan), at->pair_count);
+            range.least = larger(range.least, fixed_bytes(&plan) + bytes_a_rate(&plan));
+            range.most = larger(range.most, fixed_bytes(&plan) + bytes_a_rate(&plan) * rates);
         }
     }
-    return least;
+    return range;
 }
 
-static bool uses_sums(const Pipeline *pipeline, const Batch *batch) {
-    if (batch->half) return takes_passes(pipeline, batch->log_length);
-    return batch->at.length > SLICE_BLOCK_POINTS || batch->at.autocorrelations;
+uint32_t proposal_room(const Workspace *workspace) {
+    return (uint32_t)((workspace->findings.bytes - sizeof(Findings)) / sizeof(Proposal));
 }
 
-// Hands out the next part of an arena, or NULL for no bytes.
-static void *carve(char **free_space, size_t bytes) {
-    char *part = *free_space;
-    *free_space += (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    return bytes ? part : NULL;
+static size_t rates_that_fit(const Workspace *workspace, const SetPlan *plan) {
+    size_t rates = most_rates(plan), sums_a_rate = (size_t)lanes_of(&plan->set) * plan->set.spectra;
+    if (bytes_a_rate(plan) > 0)
+        rates = smaller(rates, (workspace->arena.bytes - fixed_bytes(plan)) / bytes_a_rate(plan));
+    return plan->needs.sums ? smaller(rates, workspace->sums.bytes / sizeof(SpectrumSums) / sums_a_rate)
+                            : rates;
 }
 
-static bool finish_stage(Workspace *workspace, Stage stage, cudaError_t status, Error *error) {
-    return cuda_ok(status, "starting a kernel", error) &&
-           stopwatch_lap(&workspace->watch, stage, workspace->stream, error);
+// Hands out the next part of an arena.
+static DeviceAddress carve(DeviceAddress *free_space, size_t bytes) {
+    DeviceAddress part = *free_space;
+    free_space->offset += (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return part;
 }
 
-static bool run_fused_spectra(const Pipeline *pipeline, Workspace *workspace, const Batch *batch,
-                              void *points, Error *error) {
-    FusedTables tables = resident_tables(&pipeline->resident);
-    cudaStream_t stream = workspace->stream;
-    if (!points)
-        return finish_stage(workspace, STAGE_SPECTRA, launch_block_spectra(batch, tables, stream), error);
-    return finish_stage(workspace, STAGE_SPECTRA, launch_long_spectra(batch, tables, points, stream),
-                        error) &&
-           (!batch->at.autocorrelations ||
-            finish_stage(workspace, STAGE_AUTOCORRELATIONS,
-                         launch_long_autocorrelations(batch, tables, points, stream), error));
+static Operands operands_in(const Resident *resident, const Workspace *workspace, unsigned log_length) {
+    Operands at = resident_operands(resident, log_length);
+    at.rates = workspace->rates.start;
+    at.findings = workspace->findings.start;
+    at.sums = workspace->sums.start;
+    at.floors = workspace->floors.start;
+    at.scratch = workspace->arena.start;
+    return at;
 }
 
-static bool run_slice(Pipeline *pipeline, Workspace *workspace, const Batch *batch, Slice slice,
-                      Transforms complex, Error *error) {
-    cudaStream_t stream = workspace->stream;
-    if (!cuda_ok(launch_dechirp(batch, pipeline->resident.samples.memory, slice, stream), "starting a kernel",
-                 error) ||
-        !cufft_transform(&pipeline->cufft, complex, stream, error) ||
-        !finish_stage(workspace, STAGE_SPECTRA, launch_powers(batch, slice, stream), error))
-        return false;
-    Transforms real = {complex.log_length, complex.log_points, true,
-                       slice.reordered,    slice.points,       complex.work};
-    return !batch->at.autocorrelations ||
-           (cufft_transform(&pipeline->cufft, real, stream, error) &&
-            finish_stage(workspace, STAGE_AUTOCORRELATIONS, launch_autocorrelation_sums(batch, slice, stream),
-                         error));
+static void run_stage(Queue *queue, QueueStage *kernels, Stage stage, const PairSet *set,
+                      const Operands *at) {
+    queue_stage(queue, kernels, set, at);
+    queue_lap(queue, stage);
 }
 
-static bool run_portable_spectra(Pipeline *pipeline, Workspace *workspace, const Batch *batch, char *room,
-                                 Error *error) {
-    unsigned log_points = log_slice_points(pipeline, &batch->at);
-    size_t slice_points = (size_t)1 << log_points,
-           all_points = (size_t)batch->job_count << batch->log_samples;
-    Sample *points = carve(&room, slice_points * sizeof(Sample));
-    float *reordered = carve(&room, slice_points * sizeof(float));
-    Transforms transforms = {batch->log_length, log_points, false, points, points, room};
-    for (size_t first = 0; first < all_points; first += slice_points) {
-        Slice slice = {first, smaller(slice_points, all_points - first), points, reordered};
-        if (!run_slice(pipeline, workspace, batch, slice, transforms, error)) return false;
+void conclude_spectra(Queue *queue, const PairSet *set, const Operands *at) {
+    size_t sums = (size_t)set->rate_count * set->spectra * lanes_of(set);
+    Grid grid = {(sums + KERNEL_THREADS - 1) / KERNEL_THREADS, KERNEL_THREADS};
+    queue_launch(
+        queue,
+        &(Launch){KERNEL_conclude_spectra, grid, set, sizeof *set, {at->rates, at->sums, at->findings}});
+}
+
+static void run_set(Queue *queue, const SetPlan *plan, const Operands *at) {
+    const Stages *stages = queue->device->stages;
+    const PairSet *set = &plan->set;
+    queue_stage(queue, stages->spectra, set, at);
+    if (plan->needs.sums) conclude_spectra(queue, set, at);
+    queue_lap(queue, STAGE_SPECTRA);
+    if (set->gaussians) run_stage(queue, stages->gaussians, STAGE_GAUSSIANS, set, at);
+    if (set->triplets || set->pulses) run_stage(queue, stages->segments, STAGE_TRIPLETS, set, at);
+    if (set->pulses) run_stage(queue, stages->folds, STAGE_PULSES, set, at);
+}
+
+static void run_in_sets(const Resident *resident, const Workspace *workspace, const Run *run) {
+    SetPlan plan = plan_sets(resident, run);
+    plan.set.proposal_room = proposal_room(workspace);
+    size_t most = rates_that_fit(workspace, &plan);
+    Operands at = operands_in(resident, workspace, run->log_length);
+    at.power = carve(&at.scratch, plan.power_bytes * most);
+    at.means = carve(&at.scratch, plan.mean_bytes * most);
+    for (size_t first = 0; first < run->rate_count; first += most) {
+        at.rates.offset = (run->first_rate + first) * sizeof(Rate);
+        plan.set.rate_count = (uint32_t)smaller(most, run->rate_count - first);
+        run_set(workspace->queue, &plan, &at);
     }
-    return true;
 }
 
-static bool run_searches(const Resident *resident, Workspace *workspace, const Batch *batch, void *tiles,
-                         Error *error) {
-    cudaStream_t stream = workspace->stream;
-    if (batch->at.gaussians) {
-        uint32_t points = resident->prepared->plan.gaussian.points;
-        const float *floors = (const float *)workspace->floors.memory + (size_t)batch->log_length * points;
-        cudaError_t status = launch_gaussians(batch, resident->device_sift.memory, points, floors, stream);
-        if (!finish_stage(workspace, STAGE_GAUSSIANS, status, error)) return false;
+void pipeline_run(const Resident *resident, const Workspace *workspace, const RateList *list) {
+    bool doubts = false;
+    queue_lap(workspace->queue, STAGE_COUNT);
+    for (const Run *run = list->runs; run < list->runs + list->run_count; run++) {
+        run_in_sets(resident, workspace, run);
+        doubts |= run->in_half && resident->prepared->plan.lengths[run->log_length].gaussians;
     }
-    if ((batch->at.triplets || batch->pulses) &&
-        !finish_stage(workspace, STAGE_TRIPLETS, launch_segments(batch, stream), error))
-        return false;
-    if (!batch->pulses) return true;
-    const float *scales =
-        (const float *)resident->fold_scales.memory + resident->first_fold_scale[batch->log_length];
-    return finish_stage(workspace, STAGE_PULSES,
-                        launch_folds(batch, &resident->folds[batch->log_length], scales, tiles, stream),
-                        error);
-}
-
-static bool run_batch(Pipeline *pipeline, Workspace *workspace, Batch *batch, Needs needs, Error *error) {
-    char *free_space = workspace->arena.memory;
-    void *slice = carve(&free_space, needs.slice),
-         *points = carve(&free_space, needs.points * batch->job_count);
-    batch->power = carve(&free_space, needs.power * batch->job_count);
-    batch->means = carve(&free_space, needs.means * batch->job_count);
-    void *tiles = carve(&free_space, needs.tiles * batch->job_count);
-    return (batch->half ? run_fused_spectra(pipeline, workspace, batch, points, error)
-                        : run_portable_spectra(pipeline, workspace, batch, slice, error)) &&
-           (!uses_sums(pipeline, batch) ||
-            finish_stage(workspace, STAGE_SPECTRA, launch_conclusions(batch, workspace->stream), error)) &&
-           run_searches(&pipeline->resident, workspace, batch, tiles, error);
-}
-
-// A batch on the portable path is hundreds of small launches, which would keep a host core busy. So the
-// second full batch of its kind is recorded as a graph, and the rest replay that with their own jobs.
-static bool replay_batch(Pipeline *pipeline, Workspace *workspace, Batch batch, Needs needs, Error *error) {
-    Recording *recording = &workspace->recordings[batch.log_length][batch.pulses];
-    if (recording->uses++ == 0) return run_batch(pipeline, workspace, &batch, needs, error);
-    const Job *jobs = batch.jobs;
-    batch.jobs = workspace->replayed_jobs.memory;
-    if (!recording->graph) {
-        if (!workspace_begin_recording(workspace, error)) return false;
-        bool queued = run_batch(pipeline, workspace, &batch, needs, error);
-        if (!workspace_end_recording(workspace, queued, recording, error)) return false;
-    }
-    return workspace_replay(workspace, recording, jobs, batch.job_count, error);
-}
-
-static size_t jobs_that_fit(const Pipeline *pipeline, const Workspace *workspace, const Batch *batch,
-                            Needs needs) {
-    size_t jobs = (batch->half ? MOST_FUSED_POINTS : MOST_PORTABLE_POINTS) >> batch->log_samples;
-    if (job_bytes(needs) > 0)
-        jobs = smaller(jobs, (workspace->arena.bytes - fixed_bytes(needs)) / job_bytes(needs));
-    if (uses_sums(pipeline, batch))
-        jobs = smaller(jobs,
-                       workspace->sums.bytes / sizeof(SpectrumSums) / batch_lanes(batch) / batch->at.spectra);
-    return jobs;
-}
-
-bool pipeline_run(Pipeline *pipeline, Workspace *workspace, Batch whole, Error *error) {
-    Needs needs = needs_of(pipeline, &whole.at, whole.half, whole.pulses);
-    Batch batch = whole;
-
-    batch.log_rows = needs.points ? batch.log_length - LOG_ROW_LENGTH : 0;
-    batch.unit = whole.half && batch.log_length % 2 ? 0.5F : 1; // see sample_scale
-    batch.sums = workspace->sums.memory;
-    batch.precision = whole.half ? HALF : SINGLE;
-
-    size_t most_jobs = jobs_that_fit(pipeline, workspace, &batch, needs);
-    for (size_t first = 0; first < whole.job_count; first += most_jobs) {
-        batch.jobs = whole.jobs + first;
-        batch.job_count = (uint32_t)smaller(most_jobs, whole.job_count - first);
-        bool replayed = !batch.half && batch.job_count == most_jobs && !workspace->watch.running;
-        if (!(replayed ? replay_batch(pipeline, workspace, batch, needs, error)
-                       : run_batch(pipeline, workspace, &batch, needs, error)))
-            return false;
-    }
-    return true;
-}
-
-bool pipeline_settle_doubts(const Pipeline *pipeline, Workspace *workspace, const Batch *stripe,
-                            Error *error) {
-    const Resident *resident = &pipeline->resident;
-    Batch batch = *stripe;
-    batch.precision = SINGLE;
-    cudaError_t status =
-        launch_second_look(&batch, resident->samples.memory, resident->device_sift.memory,
-                           resident->prepared->plan.gaussian.points, workspace->floors.memory,
-                           workspace->profiles.memory, workspace->stream);
-    return finish_stage(workspace, STAGE_GAUSSIANS, status, error);
+    if (!doubts) return;
+    PairSet set = resident_set(resident);
+    set.proposal_room = proposal_room(workspace);
+    Operands at = operands_in(resident, workspace, 0);
+    run_stage(workspace->queue, resident->device->half_path->second_look, STAGE_GAUSSIANS, &set, &at);
 }

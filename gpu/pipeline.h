@@ -1,30 +1,25 @@
-// Queues the kernels for batches of pairs, on the fused path or the portable one, within a fixed arena.
+// Cuts runs of rates into sets that fit an arena, and queues the stages for each.
 #pragma once
 
-#include "gpu/cufft_plans.h"
-#include "gpu/resident.h"
-#include "gpu/workspace.h"
+#include "gpu/rates.h"
 
-// What all of a screen's streams share.
+// One queue, and the memory that its sets use one after another.
 typedef struct {
-    Device device; // as far as it is to be used: `shared_bytes` may be less than it has
-    bool fused;
-    size_t slice_bytes;
-    Resident resident;
-    CufftPlans *cufft;
-} Pipeline;
+    Queue *queue;
+    DeviceBuffer arena, sums, floors, rates, findings;
+} Workspace;
 
-bool device_can_fuse(const Device *device);
-size_t usual_slice_bytes(const Device *device);
+// The smallest arena in which any pair of the workunit can be screened, and the largest that is of use.
+typedef struct {
+    size_t least, most;
+} ArenaRange;
 
-bool pipeline_is_fused(const Pipeline *pipeline, const LengthPlan *at, bool careful);
+ArenaRange pipeline_arena_range(const Resident *resident);
 
-// The smallest arena in which any pair of the workunit can be screened, on either path.
-size_t pipeline_least_arena(const Pipeline *pipeline);
+uint32_t proposal_room(const Workspace *workspace);
 
-// `whole` has its jobs, which share a length and `pulses`, and its stripe's fields. It is cut up to fit.
-bool pipeline_run(Pipeline *pipeline, Workspace *workspace, Batch whole, Error *error);
+// Turns a set's SpectrumSums into proposals.
+void conclude_spectra(Queue *queue, const PairSet *set, const Operands *at);
 
-// Ends a stripe that had Gaussian searches in half precision.
-bool pipeline_settle_doubts(const Pipeline *pipeline, Workspace *workspace, const Batch *stripe,
-                            Error *error);
+// The list's rates must be in the workspace.
+void pipeline_run(const Resident *resident, const Workspace *workspace, const RateList *list);

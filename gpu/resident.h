@@ -2,15 +2,15 @@
 // settings.
 #pragma once
 
+#include "client/prepared.h"
 #include "client/sift/gaussian_floors.h"
 #include "gpu/device.h"
-#include "gpu/kernels.h"
 
-// All zeros is empty. Its buffers are kept from one workunit to the next.
+// All zeros but the device is empty. Its buffers are kept from one workunit to the next.
 typedef struct {
+    Device *device;
     const Prepared *prepared;
-    DeviceBuffer samples; // scaled to a mean power of 1
-    DeviceBuffer half_samples, twiddles;
+    DeviceBuffer samples, half_tables;
 
     GaussianSift sift;
     DeviceBuffer device_sift;
@@ -18,21 +18,20 @@ typedef struct {
     float *shares;          // the floors, as [log_length][centre], at `shares_bars`
     Bars shares_bars;
 
-    FoldLayout folds[LOG_LENGTHS];
-    size_t first_fold_scale[LOG_LENGTHS];
     DeviceBuffer fold_scales;
+    size_t first_fold_scale[LOG_LENGTHS];
+    float fold_scale_error[LOG_LENGTHS];
 } Resident;
 
 // Returns when all is on the device.
-bool resident_load(Resident *resident, const Prepared *prepared, const Device *device, cudaStream_t stream,
-                   Error *error);
+bool resident_load(Resident *resident, const Prepared *prepared, Queue *queue, Error *error);
 void resident_release(Resident *resident);
 
 size_t resident_bytes(const Resident *resident);
 
+// A set with only the workunit's fields, and the operands that are resident.
+PairSet resident_set(const Resident *resident);
+Operands resident_operands(const Resident *resident, unsigned log_length);
+
 // Brings `shares` up to date, and returns its size in bytes.
 size_t resident_update_floors(Resident *resident, Bars bars);
-
-static inline FusedTables resident_tables(const Resident *resident) {
-    return (FusedTables){resident->half_samples.memory, resident->twiddles.memory};
-}

@@ -1,0 +1,149 @@
+#include "gpu/gpu_screen.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "gpu/stream.h"
+
+// With a driver's own half a gibibyte, this keeps a usual workunit under one.
+static const size_t USUAL_BUDGET = 400 << 20;
+// Left free for the driver's kernels and for the desktop.
+static const size_t HEADROOM = 64 << 20;
+
+typedef struct {
+    Screen screen;
+    Device *device;
+    size_t memory_budget;
+    Resident resident;
+    Stream streams[MAX_STRIPES_IN_FLIGHT];
+    int oldest, in_flight;
+} GpuScreen;
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static size_t least_stream_bytes(const GpuScreen *gpu) {
+    return pipeline_arena_range(&gpu->resident).least + STREAM_BYTES;
+}
+
+// What the streams may take, with what they hold already.
+static bool find_budget(const GpuScreen *gpu, size_t *budget, Error *error) {
+    size_t free_bytes;
+    if (!gpu->device->methods->free_bytes(gpu->device, &free_bytes, error)) return false;
+    for (int i = 0; i < MAX_STRIPES_IN_FLIGHT; i++)
+        if (gpu->streams[i].workspace.arena.bytes)
+            free_bytes += gpu->streams[i].workspace.arena.bytes + STREAM_BYTES;
+
+    size_t allowed = gpu->memory_budget ? gpu->memory_budget : USUAL_BUDGET;
+    allowed -= smaller(allowed, resident_bytes(&gpu->resident));
+    // An unusually long workunit may take more.
+    if (!gpu->memory_budget && allowed < least_stream_bytes(gpu)) allowed = least_stream_bytes(gpu);
+    *budget = smaller(allowed, free_bytes - smaller(free_bytes, HEADROOM));
+    return true;
+}
+
+// The slice shrinks to fit the memory.
+static bool fit_slice(GpuScreen *gpu, size_t *budget, Error *error) {
+    Device *device = gpu->device;
+    device->slice_bytes = device->usual_slice_bytes;
+    if (!find_budget(gpu, budget, error)) return false;
+    size_t room = smaller(*budget, device->largest_buffer);
+    while (least_stream_bytes(gpu) > room && device->slice_bytes > 0) device->slice_bytes /= 2;
+    return least_stream_bytes(gpu) <= room ||
+           FAIL(error, ERROR_DEVICE, "%s is too full: %zu MiB more of its memory are needed", device->name,
+                ((least_stream_bytes(gpu) - room) >> 20) + 1);
+}
+
+// Freeing memory stalls the whole device, so an arena is kept for as long as it is within the budget.
+static bool prepare_streams(GpuScreen *gpu, Error *error) {
+    size_t budget;
+    if (!fit_slice(gpu, &budget, error)) return false;
+    ArenaRange range = pipeline_arena_range(&gpu->resident);
+    // Stages can be timed only while one queue has the device to itself.
+    size_t streams = smaller(gpu->screen.profiling ? 1 : (size_t)gpu->device->queues,
+                             budget / (range.least + STREAM_BYTES));
+    size_t allowed = smaller(budget / streams - STREAM_BYTES, gpu->device->largest_buffer);
+    gpu->screen.depth = (int)streams;
+    for (size_t i = streams; i < MAX_STRIPES_IN_FLIGHT; i++) stream_close(&gpu->streams[i]);
+    for (size_t i = 0; i < streams; i++)
+        if (gpu->streams[i].workspace.arena.bytes > allowed)
+            buffer_release(gpu->device, &gpu->streams[i].workspace.arena);
+    for (size_t i = 0; i < streams; i++) {
+        if (!stream_prepare(&gpu->streams[i], &gpu->resident, smaller(allowed, range.most), error))
+            return false;
+        gpu->streams[i].workspace.queue->timed = gpu->screen.profiling;
+    }
+    return true;
+}
+
+static bool gpu_load(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error) {
+    (void)stop_token; // a stripe is over in a few hundredths of a second
+    GpuScreen *gpu = (GpuScreen *)screen;
+    gpu->oldest = gpu->in_flight = 0;
+    return gpu->device->methods->enter(gpu->device, error) &&
+           stream_open(&gpu->streams[0], gpu->device, error) &&
+           resident_load(&gpu->resident, prepared, gpu->streams[0].workspace.queue, error) &&
+           prepare_streams(gpu, error);
+}
+
+static bool gpu_submit(Screen *screen, const Stripe *stripe, Error *error) {
+    GpuScreen *gpu = (GpuScreen *)screen;
+    Stream *stream = &gpu->streams[(gpu->oldest + gpu->in_flight++) % screen->depth];
+    return stream_start(stream, &gpu->resident, stripe, error);
+}
+
+static bool gpu_collect(Screen *screen, StripeOutput *output, Error *error) {
+    GpuScreen *gpu = (GpuScreen *)screen;
+    Stream *stream = &gpu->streams[gpu->oldest];
+    gpu->oldest = (gpu->oldest + 1) % screen->depth;
+    gpu->in_flight--;
+    return stream_finish(stream, &gpu->resident, output, error) &&
+           queue_read_laps(stream->workspace.queue, &screen->seconds, error);
+}
+
+static void gpu_unload(Screen *screen) {
+    GpuScreen *gpu = (GpuScreen *)screen;
+    for (int i = 0; i < MAX_STRIPES_IN_FLIGHT; i++) {
+        Queue *queue = gpu->streams[i].workspace.queue;
+        if (!queue) continue;
+        queue->failed = false;
+        (void)queue_wait(queue, &(Error){0}); // a lost device says so again at its next use
+    }
+    gpu->in_flight = 0;
+}
+
+static void gpu_destroy(Screen *screen) {
+    GpuScreen *gpu = (GpuScreen *)screen;
+    (void)gpu->device->methods->enter(gpu->device, &(Error){0});
+    for (int i = 0; i < MAX_STRIPES_IN_FLIGHT; i++) stream_close(&gpu->streams[i]);
+    resident_release(&gpu->resident);
+    gpu->device->methods->close(gpu->device);
+    free(gpu);
+}
+
+Screen *gpu_screen_create(Device *device, size_t memory_budget, Error *error) {
+    GpuScreen *gpu = allocate(1, sizeof *gpu, error);
+    if (!gpu) {
+        device->methods->close(device);
+        return NULL;
+    }
+    gpu->device = gpu->resident.device = device;
+    gpu->memory_budget = memory_budget;
+    gpu->screen = (Screen){
+        .on_gpu = true,
+        .gpu = device->number,
+        .depth = 1,
+        .stripe_seconds = 0.025,
+        .settle_seconds = 0.1,
+        .costs = device->costs,
+        .load = gpu_load,
+        .submit = gpu_submit,
+        .collect = gpu_collect,
+        .unload = gpu_unload,
+        .destroy = gpu_destroy,
+    };
+    snprintf(gpu->screen.name, sizeof gpu->screen.name, "%s", device->name);
+    return &gpu->screen;
+}

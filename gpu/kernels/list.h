@@ -1,0 +1,12 @@
+// The kernels that are written once for every back end, in the dialect of gpu/kernels/dialect.h.
+// gpu/kernels/all.cl includes their sources.
+#pragma once
+
+#define EACH_KERNEL(DO)                                                                                      \
+    DO(scale_samples)                                                                                        \
+    DO(conclude_spectra)
+
+#define KERNEL_NAME(name) KERNEL_##name,
+typedef enum { EACH_KERNEL(KERNEL_NAME) KERNEL_COUNT } KernelName;
+
+enum { MOST_KERNEL_BUFFERS = 6, KERNEL_THREADS = 256 };

@@ -1,0 +1,41 @@
+// What comes before and after a back end's own spectra.
+#include "gpu/kernels/findings.h"
+
+// The fused cosine transform takes out the expected mean, and what is left of it adds to the rounding.
+#define MOST_MEAN_LEFT 0.25f
+
+KERNEL(256) scale_samples(float factor, BUFFER(float2, samples)) {
+    OPEN(samples);
+    float2 sample = samples[thread_in_grid()];
+    samples[thread_in_grid()] = make_float2(sample.x * factor, sample.y * factor);
+}
+
+DEVICE_FUNCTION void offer_autocorrelation(const PairSet *set, GLOBAL Findings *findings, uint32_t pair,
+                                           uint32_t spectrum, SpectrumSums sums) {
+    float length = (float)set->length, mean = sums.sum * set->unit / length;
+    distrust_half_unless(set, findings,
+                         fabsf(mean - 1) < MOST_MEAN_LEFT && isfinite(sums.autocorrelation_sum));
+    if (surely_silent(mean)) return;
+    // Delay 0 is the square of the plain sum.
+    float value = sums.autocorrelation_top * length / (sums.sum * sums.sum + sums.autocorrelation_sum);
+    Place place = {AUTOCORR, pair, spectrum, 0, 0};
+    Proposal proposal =
+        ranked_proposal(place, value, set->precision.relative * (value + 1), set->autocorr_thresh);
+    offer(set, findings, proposal, &findings->bars.autocorrelation, mean);
+}
+
+// Spikes and autocorrelations from the sums of spectra that were too long for one block. Clears the sums.
+KERNEL(256)
+conclude_spectra(PairSet set, BUFFER(const Rate, rates), BUFFER(SpectrumSums, all_sums),
+                 BUFFER(Findings, findings)) {
+    OPEN(rates), OPEN(all_sums), OPEN(findings);
+    uint32_t index = thread_in_grid(), lanes = lanes_of(&set), rate = index / lanes / set.spectra;
+    if (rate >= set.rate_count) return;
+    uint32_t pair = rates[rate].pair[index % lanes], spectrum = index / lanes % set.spectra;
+    SpectrumSums sums = all_sums[index], none = {0, 0, 0, 0};
+    all_sums[index] = none;
+    if (pair == NO_PAIR) return;
+    if (set.autocorrelations) offer_autocorrelation(&set, findings, pair, spectrum, sums);
+    offer_spike(&set, findings, pair, spectrum, sums.sum, sums.top);
+    add_to_mean_power(&set, findings, pair, sums.sum);
+}
