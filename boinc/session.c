@@ -16,7 +16,9 @@ enum { SPARE_BYTES = 16 << 10, POSTPONE_SECONDS = 600, EXIT_TROUBLE = 2 };
 static bool attach(void) {
     if (access("init_data.xml", F_OK) != 0) return false;
     // Left to act by itself, the library would suspend one thread only, and exit in a signal handler.
-    BOINC_OPTIONS options = {.main_program = 1,
+    BOINC_OPTIONS options = {.normal_thread_priority =
+                                 1, // on Windows, lest this thread rank below the search's
+                             .main_program = 1,
                              .check_heartbeat = 1,
                              .handle_process_control = 1,
                              .send_status_msgs = 1,

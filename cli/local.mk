@@ -29,9 +29,7 @@ libcli_a_SOURCES += cli/synth.c cli/injection_text.c cli/injection_text.h
 if WITH_RECORDINGS
 include cli/commands-split.mk
 endif
-if WITH_CANDIDATES
 include cli/commands-candidates.mk
-endif
 if WITH_BENCH
 include cli/commands-bench.mk
 endif

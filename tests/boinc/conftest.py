@@ -51,15 +51,13 @@ def cpu_package(build, application, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def cuda_package(build, source, tmp_path_factory):
+def cuda_package(build, tmp_path_factory):
     """What the CUDA archive holds. It is not packed, since cuFFT is hundreds of megabytes."""
-    program = built(build / "boinc/starsift-boinc-cuda")
-    folder = tmp_path_factory.mktemp("package") / "cuda"
-    toolkit = (build / "config.h").read_text().partition('CUDA_LIBRARY_FOLDER "')[2].partition('"')[0]
-    subprocess.run(
-        [source / "boinc/package/assemble", folder, "cuda", program, f"{toolkit}/libcufft.so.12"], check=True
-    )
-    yield folder
+    built(build / "boinc/starsift-boinc-cuda")
+    folder = tmp_path_factory.mktemp("package")
+    settings = [f"PACKAGE_FOLDER={folder}", "PACKAGE_FLAGS=--unpacked"]
+    subprocess.run(["make", "-sC", build, "boinc-package-cuda", *settings], check=True)
+    yield next(folder.iterdir())
     shutil.rmtree(folder)
 
 

@@ -82,7 +82,7 @@ static bool spoil(const MockGpu *gpu, StripeOutput *output, Error *error) {
 static bool collect(Screen *screen, StripeOutput *output, Error *error) {
     MockGpu *gpu = (MockGpu *)screen;
     if (!gpu->cpu->collect(gpu->cpu, output, error)) return false;
-    bool reached = gpu->stripe.first_pair >= gpu->first_faulty_pair;
+    bool reached = (int64_t)gpu->stripe.first_pair >= gpu->first_faulty_pair;
     if (output->status != STRIPE_SCREENED || !reached || gpu->faults_left == 0) return true;
     gpu->faults_left--;
     return spoil(gpu, output, error);
