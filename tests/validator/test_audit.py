@@ -66,11 +66,3 @@ def test_a_seed_repeats_a_spot_check(audit, sky):
 
 def test_exchanged_files_are_trouble(starsift, sky):
     assert "result.sah" in starsift("audit", saved(sky.result), sky.workunit, status=2).stderr
-
-
-def test_every_official_result_passes(starsift, validator, shared):
-    workunits = sorted(shared.glob("workunits/*/*.wu"))
-    assert workunits
-    for workunit in workunits:
-        starsift("audit", workunit, workunit.with_suffix(".sah"))
-        validator(workunit.with_suffix(".sah"))

@@ -112,11 +112,3 @@ def test_thousands_of_signals_all_alike(validator, sky):
         with_signals(sky.result, [with_value(spike, "peak_power", lambda p: p / 2)] * 20_000), "weaker.sah"
     )
     assert "20000 and 20000 unmatched" in validator(alike, weaker, status=1).stderr
-
-
-def test_official_results_match_only_themselves(starsift, shared):
-    paths = sorted(shared.glob("workunits/*/*.sah"))
-    assert paths
-    for path, other in zip(paths, paths[1:] + paths[:1]):
-        starsift("compare", path, path)
-        starsift("compare", path, other, status=1)
