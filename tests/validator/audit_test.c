@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory_file.h"
 #include "client/plain_screen.h"
 #include "client/search.h"
 #include "tests/unit.h"
@@ -29,14 +30,13 @@ static void search(Searched *searched) {
         SEARCH_DONE);
     screen->destroy(screen);
 
-    char *text;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
-    result_print(stream, &searched->workunit.header, &state.result);
-    fclose(stream);
-    assert_true(result_parse(text, size, &searched->file.header, &searched->file.result, &error));
+    MemoryFile text;
+    assert_true(memory_file_open(&text, &error));
+    result_print(text.stream, &searched->workunit.header, &state.result);
+    assert_true(memory_file_close(&text, &error));
+    assert_true(result_parse(text.data, text.size, &searched->file.header, &searched->file.result, &error));
     result_free(&state.result);
-    free(text);
+    free(text.data);
 }
 
 // `faster` scales the sample rate, so that more spectra share one printed time.

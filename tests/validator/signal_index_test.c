@@ -2,30 +2,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/unit.h"
+#include "tests/numbers.h"
 #include "validator/signal_index.h"
 
 enum { CROWD = 20000 };
 
 // Within `spread` tolerances of one signal, whose right ascension is on the seam at 24 hours.
-static Signal scattered(unsigned short random[3], SignalKind kind, double spread) {
-    Signal signal = {
-        .kind = kind, .fft_len = erand48(random) < 0.9 ? 64 : 128, .time = 2454193.5, .freq = 1.42e9};
+static Signal scattered(Dice *dice, SignalKind kind, double spread) {
+    Signal signal = {.kind = kind, .fft_len = roll(dice) < 0.9 ? 64 : 128, .time = 2454193.5, .freq = 1.42e9};
     Rules rules = rules_of(kind, FOR_COMPARISON);
     for (size_t i = 0; i < rules.count; i++) {
         const Rule *rule = rules.items[i];
         if (rule->measure == MEASURE_COUNT) continue;
         double *value = (double *)((char *)&signal + rule->offset);
-        *value += (rule->measure == MEASURE_RELATIVE) + (erand48(random) - 0.5) * spread * rule->tolerance;
+        *value += (rule->measure == MEASURE_RELATIVE) + (roll(dice) - 0.5) * spread * rule->tolerance;
     }
     return signal;
 }
 
-static Signal *many_scattered(unsigned short random[3], size_t count, int kinds, double spread) {
+static Signal *many_scattered(Dice *dice, size_t count, int kinds, double spread) {
     Signal *signals = calloc(count, sizeof *signals);
     assert_non_null(signals);
     for (size_t i = 0; i < count; i++)
-        signals[i] = scattered(random, (SignalKind)((PULSE + i % kinds) % CLASSIC_KINDS), spread);
+        signals[i] = scattered(dice, (SignalKind)((PULSE + i % kinds) % CLASSIC_KINDS), spread);
     return signals;
 }
 
@@ -39,14 +38,14 @@ static double least_gap(const Signal *signals, size_t count, const Signal *wante
 
 static void it_finds_what_looking_at_all_of_them_finds(void **state) {
     (void)state;
-    unsigned short random[3] = {1, 2, 3};
+    Dice dice = {.seed = 1};
     int matches = 0, misses = 0;
     for (size_t count = 5; count < 3000; count = count * 2 + 1) {
         Error error;
-        Signal *signals = many_scattered(random, count, CLASSIC_KINDS, 3);
+        Signal *signals = many_scattered(&dice, count, CLASSIC_KINDS, 3);
         SignalIndex *index = signal_index_create(signals, count, FOR_COMPARISON, &error);
         for (int trial = 0; trial < 100; trial++) {
-            Signal wanted = scattered(random, (SignalKind)(trial % CLASSIC_KINDS), 3);
+            Signal wanted = scattered(&dice, (SignalKind)(trial % CLASSIC_KINDS), 3);
             double least = least_gap(signals, count, &wanted);
             double found = signal_gap(signal_index_nearest(index, &wanted), &wanted, FOR_COMPARISON).size;
             assert_true(found == least || (least > 1 && count > 500));
@@ -85,8 +84,8 @@ static bool matches_within_the_limit(const Signal *signals, const Signal *wanted
 
 static void a_crowd_matches_its_own_copy_but_another_crowd_is_refused(void **state) {
     (void)state;
-    unsigned short random[3] = {4, 5, 6};
-    Signal *crowd = many_scattered(random, CROWD, 1, 1), *other = many_scattered(random, CROWD, 1, 1);
+    Dice dice = {.seed = 2};
+    Signal *crowd = many_scattered(&dice, CROWD, 1, 1), *other = many_scattered(&dice, CROWD, 1, 1);
     Error error;
     assert_true(matches_within_the_limit(crowd, crowd, &error));
     assert_false(matches_within_the_limit(crowd, other, &error));
