@@ -7,219 +7,195 @@ import argparse
 import hashlib
 import re
 import shlex
-import shutil
 import subprocess
-import sys
-import tarfile
 import textwrap
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 from string import Template
 from xml.etree import ElementTree
 
+from package import NEEDS, Package, PlanClass, digest, read_package
+from starsift_project import Project, TroubleError, read_xml, run_script, save
+
 KIT = Path(__file__).resolve().parent
+PICTURES = KIT.parent / "graphics/pictures"
 PROGRAMS = ("starsift", "starsift-validator", "starsift-assimilator")
 SCRIPTS = {
     "starsift-validate": "starsift-validate",
-    "starsift-assimilate": "starsift-assimilate",
+    "assimilate.py": "starsift-assimilate",
     "submit.py": "starsift-submit",
+    "tidy.py": "starsift-tidy",
+    "starsift_project.py": "starsift_project.py",
 }
-BOINC_TOOLS = ("xadd", "update_versions", "script_validator", "script_assimilator", "stage_file_native")
-PLATFORMS = {b"\x3e\x00": "x86_64-pc-linux-gnu", b"\xb7\x00": "aarch64-unknown-linux-gnu"}  # by ELF machine
-LARGEST_COPIED_LIBRARY = 16 << 20  # a renamed library is copied for every task, which cuFFT is too big for
+BOINC_TOOLS = ("xadd", "update_versions", "script_validator", "script_assimilator", "create_work")
 APP = "<app>\n    <name>starsift</name>\n    <user_friendly_name>starsift</user_friendly_name>\n</app>"
+FIRST_WITH_TRACKS = 101  # two hosts with an older version would agree that there are none
 
 
-class TroubleError(Exception):
-    """Ends the script with one line."""
-
-
-@dataclass
-class Package:
-    """An archive from `make boinc-package`."""
-
-    version: str
-    api_version: str
-    plan_class: str
-    platform: str
-    program: str
-    files: dict[str, bytes]  # the program and its libraries
-
-    def glibc(self) -> int:
-        """The oldest that will do, numbered as BOINC does."""
-        needs = (re.findall(rb"\0GLIBC_2\.(\d+)", data) for data in self.files.values())
-        return 200 + max((int(minor) for minors in needs for minor in minors), default=0)
-
-
-def read_package(path: Path) -> Package:
-    try:
-        with tarfile.open(path) as archive:
-            streams = ((Path(member.name).name, archive.extractfile(member)) for member in archive)
-            files = {name: stream.read() for name, stream in streams if stream}
-        info = ElementTree.fromstring(files["app_info.xml"])
-        names = [name.text or "" for name in info.iterfind("app_version/file_ref/file_name")]
-        program = info.findtext("app_version/file_ref[main_program]/file_name", "")
-        major, minor = divmod(int(info.findtext("app_version/version_num", "")), 100)
-        return Package(
-            version=f"{major}.{minor:02}",
-            api_version=info.findtext("app_version/api_version", ""),
-            plan_class="starsift_cpu" if info.find("app_version/coproc") is None else "starsift_cuda",
-            platform=PLATFORMS[files[program][18:20]],
-            program=program,
-            files={name: files[name] for name in names},
-        )
-    except (tarfile.TarError, EOFError, ElementTree.ParseError, KeyError, ValueError):
-        raise TroubleError(f"{path}: this is not a whole archive from `make boinc-package`") from None
-
-
-def save(path: Path, data: bytes, mode: int = 0o644) -> None:
-    """Daemons may be reading or running the file meanwhile."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{path.name}.new")
-    temporary.touch(0o600)
-    temporary.write_bytes(data)
-    temporary.chmod(path.stat().st_mode if path.exists() else mode)
-    if path.exists() and path.stat().st_gid != temporary.stat().st_gid:
-        shutil.chown(temporary, group=path.stat().st_gid)  # the web server reads config.xml by its group
-    temporary.replace(path)
-
-
-def from_kit(name: str, **values: object) -> str:
-    return Template((KIT / name).read_text()).substitute(values)
-
-
-def read_xml(path: Path) -> ElementTree.Element:
-    try:
-        return ElementTree.parse(path).getroot()
-    except ElementTree.ParseError as error:
-        raise TroubleError(f"{path}: {error}") from None
+def edit(path: Path, pattern: str, change: Callable[[str], str]) -> bool:
+    """Changes the first match outside comments. It works on the text, so that the admin's layout stays."""
+    text = path.read_text(errors="surrogateescape")
+    visible = re.sub(r"<!--.*?-->", lambda comment: "-" * len(comment[0]), text, flags=re.DOTALL)
+    found = re.search(pattern, visible, re.DOTALL)
+    if found:
+        changed = text[: found.start()] + change(text[found.start() : found.end()]) + text[found.end() :]
+        save(path, changed.encode(errors="surrogateescape"))
+    return bool(found)
 
 
 def append_inside(path: Path, parent: str, child: str) -> None:
-    """Edits the text, so that the admin's comments and layout stay."""
-    text = path.read_text(errors="surrogateescape")
-    text = re.sub(rf"<{parent}\s*/>", f"<{parent}>\n</{parent}>", text)
-    visible = re.sub(r"<!--.*?-->", lambda comment: "-" * len(comment[0]), text, flags=re.DOTALL)
-    end = re.search(rf"([ \t]*)</{parent}>", visible)
-    if not end:
+    def before(end: str) -> str:
+        return textwrap.indent(child, end.partition("<")[0] + "    ") + "\n" + end
+
+    edit(path, rf"<{parent}\s*/>", lambda _: f"<{parent}>\n</{parent}>")
+    if not edit(path, rf"[ \t]*</{parent}>", before):
         raise TroubleError(f"{path}: there is no <{parent}> to add to")
-    addition = textwrap.indent(child, end[1] + "    ") + "\n"
-    save(path, (text[: end.start()] + addition + text[end.start() :]).encode(errors="surrogateescape"))
 
 
-def children_as_text(xml: str) -> list[tuple[ElementTree.Element, str]]:
-    root = ElementTree.fromstring(xml)
-    return [
-        (child, textwrap.dedent("    " + ElementTree.tostring(child, "unicode")).strip()) for child in root
-    ]
+def element(tag: str, **children: str) -> ElementTree.Element:
+    parent = ElementTree.Element(tag)
+    for name, text in children.items():
+        ElementTree.SubElement(parent, name).text = text
+    return parent
 
 
-def check_project(project: Path, programs: Path) -> None:
+def as_text(tree: ElementTree.Element) -> str:
+    """BOINC's parsers do not take <this />."""
+    ElementTree.indent(tree, "    ")
+    return ElementTree.tostring(tree, "unicode").strip().replace(" />", "/>")
+
+
+def check_project(folder: Path, programs: Path) -> None:
     for needed in ("config.xml", "project.xml", *(f"bin/{tool}" for tool in BOINC_TOOLS)):
-        if not (project / needed).exists():
-            raise TroubleError(f"{project}: there is no {needed}; name a folder that make_project made")
+        if not (folder / needed).exists():
+            raise TroubleError(f"{folder}: there is no {needed}; name a folder that make_project made")
     for program in PROGRAMS:
         if not (programs / program).exists():
             raise TroubleError(f"{programs}: there is no {program}; run ./quickstart, or give --programs")
-    others = [path for path in project.glob("apps/*/*/*__*") if path.parts[-3] != "starsift"]
-    if others and not (project / "plan_class_spec.xml").exists():
+    others = [path for path in folder.glob("apps/*/*/*__*") if path.parts[-3] != "starsift"]
+    if others and not (folder / "plan_class_spec.xml").exists():
         raise TroubleError(
             f"{others[0]} uses a built-in plan class, and a plan_class_spec.xml switches those off; "
             "describe it in one first"
         )
+    Project(folder).ask_boinc("SELECT 1")  # the scripts will need to
 
 
-def add_programs(project: Path, programs: Path) -> None:
+def add_programs(project: Project, programs: Path) -> None:
     for name in PROGRAMS:
-        save(project / "bin" / name, (programs / name).read_bytes(), 0o755)
-    for source, name in SCRIPTS.items():
-        save(project / "bin" / name, (KIT / source).read_bytes(), 0o755)
+        save(project.bin / name, (programs / name).read_bytes(), 0o755)
+    for source, name in reversed(SCRIPTS.items()):
+        save(project.bin / name, (KIT / source).read_bytes(), 0o755)
 
 
-def add_settings(project: Path, downloads: Path) -> None:
+def add_settings(project: Project) -> None:
     """What the admin may have edited since the last time is left alone."""
-    database = project / "starsift.sqlite"
-    texts = {
-        "starsift.conf": from_kit(
-            "starsift.conf", workunits=shlex.quote(str(downloads)), database=shlex.quote(str(database))
-        ),
-        "templates/starsift_in": from_kit("starsift_in"),
-        "templates/starsift_out": from_kit("starsift_out"),
-    }
-    for name, text in texts.items():
-        if not (project / name).exists():
-            save(project / name, text.encode())
-    if read_xml(project / "project.xml").find("app[name='starsift']") is None:
-        append_inside(project / "project.xml", "boinc", APP)
+    values = {"workunits": project.downloads, "database": project.folder / "starsift.sqlite"}
+    for name in ("starsift.conf", "templates/starsift_in", "templates/starsift_out"):
+        text = Template((KIT / Path(name).name).read_text())
+        if not (project.folder / name).exists():
+            save(
+                project.folder / name,
+                text.substitute({key: shlex.quote(str(path)) for key, path in values.items()}).encode(),
+            )
+    if read_xml(project.folder / "project.xml").find("app[name='starsift']") is None:
+        append_inside(project.folder / "project.xml", "boinc", APP)
 
 
-def add_daemons(config: Path) -> None:
-    present = [command.text or "" for command in read_xml(config).iterfind("daemons/daemon/cmd")]
-    for daemon, text in children_as_text(from_kit("daemons.xml")):
-        program = daemon.findtext("cmd", "").split()[0]
-        if not any(re.search(rf"{program}\b.*-app starsift(\s|$)", command) for command in present):
-            append_inside(config, "daemons", text)
+def add_daemons_and_tasks(project: Project) -> None:
+    config = project.folder / "config.xml"
+    for group in read_xml(KIT / "config.xml"):
+        if project.config_xml.find(group.tag) is None:
+            append_inside(config, "boinc", f"<{group.tag}>\n</{group.tag}>")
+        present = [command.text or "" for command in project.config_xml.iterfind(f"{group.tag}/*/cmd")]
+        for entry in group:
+            program = entry.findtext("cmd", "").split()[0]
+            pattern = program if group.tag == "tasks" else rf"{program}\b.*-app starsift(\s|$)"
+            if not any(re.search(pattern, command) for command in present):
+                append_inside(config, group.tag, as_text(entry))
 
 
-def add_plan_class(specification: Path, package: Package) -> None:
+def keep_quorums_apart(project: Project) -> None:
+    """Only once, so that an admin may relax it. The rule for hosts, which make_project omits, is the mark."""
+    config, by_user, by_host = (
+        project.folder / "config.xml",
+        "one_result_per_user_per_wu",
+        "one_result_per_host_per_wu",
+    )
+    if project.config_xml.find(f"config/{by_host}") is not None:
+        return
+    edit(config, rf"[ \t]*<{by_user}(\s*/>|>[^<]*</{by_user}>)[ \t]*\n?", lambda _: "")
+    append_inside(config, "config", f"<{by_user}>1</{by_user}>\n<{by_host}>1</{by_host}>")
+    print(f"Set {by_user} in config.xml, for all applications: a quorum now takes two accounts.")
+
+
+def add_pictures(project: Project) -> None:
+    """The icon and slides of the manager's Simple View, unless the project has files of its own."""
+    listing = project.folder / "project_files.xml"
+    if listing.exists():
+        return
+    files, references = [], ElementTree.Element("project_files")
+    for path in sorted(PICTURES.glob("*.png")):
+        data = path.read_bytes()
+        name = f"{path.stem}_{digest(data)}.png"
+        save(project.downloads / name, data)
+        url, md5 = f"{project.config('download_url')}/{name}", hashlib.md5(data).hexdigest()
+        files.append(element("file_info", name=name, url=url, md5_cksum=md5, nbytes=str(len(data))))
+        references.append(element("file_ref", file_name=name, open_name=path.stem))
+    save(listing, "".join(f"{as_text(part)}\n" for part in (*files, references)).encode())
+
+
+def add_plan_class(specification: Path, plan_class: PlanClass) -> None:
+    """One that is there keeps the admin's tuning, and takes the package's needs."""
     if not specification.exists():
         save(specification, b"<plan_classes>\n</plan_classes>\n")
-    present = read_xml(specification).find(f"plan_class[name='{package.plan_class}']")
-    if present is None:
-        for plan_class, text in children_as_text(from_kit("plan_class_spec.xml", glibc=package.glibc())):
-            if plan_class.findtext("name") == package.plan_class:
-                append_inside(specification, "plan_classes", text)
-    elif int(present.findtext("min_libc_version", "0")) < package.glibc():
-        print(f"Raise min_libc_version of {package.plan_class} to {package.glibc()} in {specification}.")
+    name = f"<name>{plan_class.name}</name>"
+    if read_xml(specification).find(f"plan_class[name='{plan_class.name}']") is None:
+        (pattern,) = read_xml(KIT / "plan_class_spec.xml").iterfind(f"plan_class[name='{plan_class.kind}']")
+        append_inside(
+            specification, "plan_classes", as_text(pattern).replace(f"<name>{plan_class.kind}</name>", name)
+        )
+
+    def with_needs(text: str) -> str:
+        needs = "".join(f"\n        <{tag}>{value}</{tag}>" for tag, value in plan_class.needs.items())
+        return re.sub(rf"\s*<({'|'.join(NEEDS)})>[^<]*</\1>", "", text).replace(name, name + needs)
+
+    edit(specification, rf"<plan_class>(?:(?!</plan_class>).)*{name}.*?</plan_class>", with_needs)
 
 
-def add_library(folder: Path, downloads: Path, name: str, data: bytes) -> str:
-    """Returns its entry for version.xml. A published name can never hold other bytes."""
-    fields = {"physical_name": name}
-    published = downloads / name
-    if published.exists() and len(data) > LARGEST_COPIED_LIBRARY:
-        data = published.read_bytes()
-    elif published.exists() and published.read_bytes() != data:
-        unique = f"{name}_{hashlib.sha256(data).hexdigest()[:12]}"
-        fields = {"physical_name": unique, "logical_name": name, "copy_file": "1"}
-    save(folder / fields["physical_name"], data)
-    lines = "".join(f"\n        <{tag}>{value}</{tag}>" for tag, value in fields.items())
-    return f"\n    <file>{lines}\n    </file>"
+def version_xml(package: Package) -> str:
+    version = element("version", api_version=package.api_version)
+    version.append(element("file", physical_name=package.program, main_program=""))
+    version.extend(element("file", physical_name=name) for name in package.files if name != package.program)
+    return as_text(version) + "\n"
 
 
-def add_version(project: Path, downloads: Path, package: Package) -> None:
-    folder = project / "apps/starsift" / package.version / f"{package.platform}__{package.plan_class}"
-    program = f"{package.program}_{package.platform}"
-    if (folder / "version.xml").exists():
-        if (
-            not (folder / program).exists()
-            or (folder / program).read_bytes() != package.files[package.program]
-        ):
-            print(f"{folder} stays as it was published: BOINC takes another build only as a new version.")
+def add_version(project: Project, package: Package, plan_class: PlanClass) -> None:
+    versions, own = project.folder / "apps/starsift", f"{package.platform}__{plan_class.name}"
+    folder = versions / f"{package.version / 100:.2f}" / own
+    published = [path.parent for path in versions.glob(f"*/{own}/version.xml")]
+    newest = max(published, key=lambda path: float(path.parent.name), default=None)
+    if newest and float(newest.parent.name) >= float(folder.parent.name):
+        if not (newest / package.program).exists():
+            print(f"{newest} stays as it is: BOINC takes another build for it only as a newer version.")
         return
-    save(folder / program, package.files[package.program], 0o755)
-    libraries = {name: data for name, data in package.files.items() if name != package.program}
-    entries = "".join(add_library(folder, downloads, name, data) for name, data in libraries.items())
-    text = from_kit("version.xml", program=program, libraries=entries, api_version=package.api_version)
-    save(folder / "version.xml", text.encode())
+    add_plan_class(project.folder / "plan_class_spec.xml", plan_class)
+    for name, data in package.files.items():
+        save(folder / name, data, 0o755 if name == package.program else 0o644)
+    save(folder / "version.xml", version_xml(package).encode())
 
 
-def add_starsift(project: Path, programs: Path, archives: list[Path]) -> None:
-    check_project(project, programs)
-    packages = [read_package(path) for path in archives]
-    downloads = project / read_xml(project / "config.xml").findtext("config/download_dir", "download").strip()
-    add_programs(project, programs)
-    add_settings(project, downloads)
-    add_daemons(project / "config.xml")
-    for package in packages:
-        add_plan_class(project / "plan_class_spec.xml", package)
-        add_version(project, downloads, package)
-    registered = subprocess.run(["bin/xadd"], cwd=project, capture_output=True, text=True, check=False)
+def register(project: Project, packages: list[Package]) -> None:
+    registered = subprocess.run(["bin/xadd"], cwd=project.folder, capture_output=True, text=True, check=False)
     if registered.returncode != 0 or "starsift" not in registered.stdout:
         raise TroubleError(
             f"bin/xadd did not register the application: {registered.stdout}{registered.stderr}"
         )
-    print(f"starsift is in {project}. There, run bin/update_versions, then bin/stop and bin/start.")
+    if any(package.version >= FIRST_WITH_TRACKS for package in packages):
+        project.ask_boinc(
+            "UPDATE app SET min_version = %s WHERE name = 'starsift' AND min_version < %s",
+            [FIRST_WITH_TRACKS] * 2,
+        )
 
 
 def main() -> int:
@@ -233,13 +209,22 @@ def main() -> int:
         help="where starsift was built (%(default)s)",
     )
     arguments = parser.parse_args()
-    try:
-        add_starsift(arguments.project.resolve(), arguments.programs, arguments.packages)
-    except (TroubleError, OSError) as error:
-        print(f"{parser.prog}: {error}", file=sys.stderr)
-        return 2
+    check_project(arguments.project, arguments.programs)
+    packages = [read_package(path) for path in arguments.packages]
+
+    project = Project(arguments.project.resolve())
+    add_programs(project, arguments.programs)
+    add_settings(project)
+    add_daemons_and_tasks(project)
+    keep_quorums_apart(project)
+    add_pictures(project)
+    for package in packages:
+        for plan_class in package.plan_classes:
+            add_version(project, package, plan_class)
+    register(project, packages)
+    print(f"starsift is in {project.folder}. There, run bin/update_versions, then bin/stop and bin/start.")
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_script(main)

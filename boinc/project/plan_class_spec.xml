@@ -1,20 +1,46 @@
+<!-- The pattern for each kind of plan class. add_to_project.py adds what each package was built for. -->
 <plan_classes>
     <plan_class>
-        <name>starsift_cpu</name>
-        <min_libc_version>$glibc</min_libc_version>
+        <name>cpu</name>
         <avg_ncpus>1</avg_ncpus>
     </plan_class>
     <plan_class>
-        <name>starsift_cuda</name>
-        <min_libc_version>$glibc</min_libc_version>
+        <name>cuda</name>
         <gpu_type>nvidia</gpu_type>
         <cuda/>
-        <min_nvidia_compcap>705</min_nvidia_compcap>
-        <min_cuda_version>13000</min_cuda_version>
-        <min_driver_version>58000</min_driver_version>
         <min_gpu_ram_mb>1536</min_gpu_ram_mb>
         <gpu_ram_used_mb>1024</gpu_ram_used_mb>
         <ngpus>1</ngpus>
         <avg_ncpus>0.5</avg_ncpus>
+    </plan_class>
+    <plan_class>
+        <name>opencl_ati</name>
+        <gpu_type>amd</gpu_type>
+        <opencl/>
+        <min_opencl_version>102</min_opencl_version>
+        <min_gpu_ram_mb>512</min_gpu_ram_mb>
+        <gpu_ram_used_mb>450</gpu_ram_used_mb>
+        <ngpus>1</ngpus>
+        <avg_ncpus>0.25</avg_ncpus>
+    </plan_class>
+    <plan_class>
+        <name>opencl_intel_gpu</name>
+        <gpu_type>intel</gpu_type>
+        <opencl/>
+        <min_opencl_version>102</min_opencl_version>
+        <min_gpu_ram_mb>512</min_gpu_ram_mb>
+        <gpu_ram_used_mb>450</gpu_ram_used_mb>
+        <ngpus>1</ngpus>
+        <avg_ncpus>0.25</avg_ncpus>
+    </plan_class>
+    <plan_class>
+        <name>opencl_nvidia</name>
+        <gpu_type>nvidia</gpu_type>
+        <opencl/>
+        <min_opencl_version>102</min_opencl_version>
+        <min_gpu_ram_mb>512</min_gpu_ram_mb>
+        <gpu_ram_used_mb>450</gpu_ram_used_mb>
+        <ngpus>1</ngpus>
+        <avg_ncpus>0.25</avg_ncpus>
     </plan_class>
 </plan_classes>
