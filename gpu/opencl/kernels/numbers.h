@@ -1,0 +1,55 @@
+// What the host tells the kernels that are OpenCL's own.
+#pragma once
+
+#include "client/folds.h"
+#include "gpu/pair_set.h"
+
+enum { LOG_THREADS = 8, THREADS = 1 << LOG_THREADS, LEAST_LOCAL_BYTES = 32 << 10 };
+
+// A thread holds 16 points of a transform, and a block a tile.
+enum { LOG_EACH = 4, EACH = 1 << LOG_EACH, LOG_TILE = LOG_THREADS + LOG_EACH, TILE = 1 << LOG_TILE };
+
+typedef enum {
+    FROM_POINTS,  // as they are
+    FROM_SAMPLES, // de-chirped
+    FROM_POWERS,  // in the order in which an FFT makes their cosine transform
+} PassSource;
+
+// One trip through memory of a run of transforms.
+typedef struct {
+    uint32_t source;
+    uint32_t log_length, log_padding; // the length includes the zeros, which may double it
+    uint32_t log_radix, log_done;     // of this pass, and of those before it together
+    uint32_t log_samples;
+    uint32_t first_spectrum; // counted through the rates
+} Pass;
+
+// A last pass that keeps only powers.
+typedef struct {
+    Pass pass;
+    PairSet set;
+    uint32_t cosine; // these are the delays of an autocorrelation
+} PowerPass;
+
+// A block takes some neighbouring bins, which are columns of the powers.
+typedef struct {
+    PairSet set;
+    uint32_t log_columns;
+} Columns;
+
+enum { GAUSSIAN_TILE = 4096, MOST_GAUSSIAN_COLUMNS = 64 };
+
+// A group's last folds may not exist, and read past the segment.
+enum { COLUMN_PADDING = MOST_TERMS - 2 };
+
+// A tile is one segment of some columns, and `parts` blocks share out its groups of folds.
+typedef struct {
+    PairSet set;
+    uint32_t log_columns, column_stride;
+    uint32_t parts, first_block;
+} Folding;
+
+DEVICE_INLINE uint32_t groups_with(uint32_t terms, uint32_t segment_length) {
+    uint32_t narrowest = narrowest_group(terms, segment_length), widest = widest_group(terms, segment_length);
+    return widest >= narrowest ? widest - narrowest + 1 : 0;
+}

@@ -1,0 +1,116 @@
+#include "gpu/opencl/self_test.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "client/plain_screen.h"
+#include "client/soundness.h"
+#include "workunits/synth.h"
+
+// One length for deep folds, one for Gaussians, and one that takes two passes and shares its transforms.
+enum { FOLDED_LENGTH = 16, FITTED_LENGTH = 256, LONG_LENGTH = 8192 };
+// The judge is slow, so of the many rates at the long length it looks at only one in so many.
+enum { RATES_APART = 7 };
+
+// Only what is reported is wanted.
+static const Bars NO_BESTS = {INFINITY, INFINITY, INFINITY, INFINITY, false};
+
+struct SelfTest {
+    Workunit workunit;
+    Prepared prepared;
+    Spectra *spectra;
+    Proposals signals;
+    StripeOutput output;
+};
+
+// Noise passes these thresholds in hundreds of places. A tone and a repeat are added for the other two kinds.
+static bool make_workunit(Workunit *workunit, Error *error) {
+    if (!synth_begin(workunit, MIN_SAMPLES, 0.42, 7, error)) return false;
+    Settings *settings = &workunit->header.settings;
+    settings->analysis_fft_lengths = FOLDED_LENGTH | FITTED_LENGTH | LONG_LENGTH;
+    for (size_t i = 0; i < settings->chirp_count; i++)
+        settings->chirps[i].fft_len_flags = settings->analysis_fft_lengths;
+    settings->autocorr_fftlen = LONG_LENGTH;
+    settings->gauss_power_thresh = 2;
+    settings->gauss_peak_power_thresh = 1.2;
+    settings->gauss_null_chi_sq_thresh = 1.2;
+    settings->pulse_thresh = 7;
+    settings->triplet_thresh = 3.5;
+    Injection injections[] = {injection_default(INJECT_TONE, &workunit->header),
+                              injection_default(INJECT_REPEAT, &workunit->header)};
+    injections[0].drift = 3;
+    return synth_finish(workunit, 1, injections, COUNT_OF(injections), error);
+}
+
+static bool screen_stripe(Screen *screen, const Stripe *stripe, StripeOutput *output, Error *error) {
+    output->proposals.count = 0;
+    return screen->submit(screen, stripe, error) && screen->collect(screen, output, error) &&
+           (output->status == STRIPE_SCREENED || FAIL(error, ERROR_DEVICE, "it found far too much"));
+}
+
+static bool find_signals(SelfTest *test, Screen *plain, Error *error) {
+    const Plan *plan = &test->prepared.plan;
+    const Proposals *found = &test->output.proposals;
+    for (uint32_t pair = 0; pair < plan->pair_count; pair++)
+        if (plan->pairs[pair].drift_index % RATES_APART == 0 &&
+            !(screen_stripe(plain, &(Stripe){pair, 1, .bars = NO_BESTS}, &test->output, error) &&
+              proposals_append(&test->signals, found->items, found->count, error)))
+            return false;
+    return true;
+}
+
+SelfTest *self_test_create(Error *error) {
+    SelfTest *test = allocate(1, sizeof *test, error);
+    Screen *plain = plain_screen_create(error);
+    bool made = test && plain && make_workunit(&test->workunit, error) &&
+                prepare_workunit(&test->workunit, &test->prepared, error) &&
+                plain->load(plain, &test->prepared, (StopToken){0}, error) &&
+                find_signals(test, plain, error);
+    if (plain) plain->destroy(plain);
+    if (made) test->spectra = spectra_create(&test->prepared, LONG_LENGTH, error);
+    if (made && test->spectra) return test;
+    self_test_destroy(test);
+    return NULL;
+}
+
+void self_test_destroy(SelfTest *test) {
+    if (!test) return;
+    spectra_destroy(test->spectra);
+    proposals_free(&test->signals);
+    proposals_free(&test->output.proposals);
+    prepared_free(&test->prepared);
+    workunit_free(&test->workunit);
+    free(test);
+}
+
+static int by_place(const void *a, const void *b) {
+    return place_compare(&((const Proposal *)a)->place, &((const Proposal *)b)->place);
+}
+
+static bool all_were_sent(const SelfTest *test, Proposals *sent, Error *error) {
+    if (sent->count == 0) return FAIL(error, ERROR_DEVICE, "it found nothing");
+    qsort(sent->items, sent->count, sizeof(Proposal), by_place);
+    for (const Proposal *signal = test->signals.items; signal < test->signals.items + test->signals.count;
+         signal++) {
+        const Proposal *match = bsearch(signal, sent->items, sent->count, sizeof(Proposal), by_place);
+        if (!match)
+            return FAIL(error, ERROR_DEVICE, "it missed a signal (%s, FFT length %u)",
+                        signal_kind_name(signal->place.kind),
+                        1U << test->prepared.plan.pairs[signal->place.pair].log_length);
+        if (!proposal_is_borne_out(match, signal->value, true, error)) return false;
+    }
+    return true;
+}
+
+bool self_test_run(SelfTest *test, Screen *screen, Error *error) {
+    const Plan *plan = &test->prepared.plan;
+    Stripe whole = {.pair_count = (uint32_t)plan->pair_count, .bars = NO_BESTS};
+    whole.probe = choose_probe(plan, 0, whole.pair_count, 0);
+    bool passed = screen->load(screen, &test->prepared, (StopToken){0}, error) &&
+                  screen_stripe(screen, &whole, &test->output, error) &&
+                  output_is_sound(&test->prepared, test->spectra, &whole, &test->output, error) &&
+                  all_were_sent(test, &test->output.proposals, error);
+    screen->unload(screen);
+    return passed;
+}

@@ -1,0 +1,266 @@
+#include "gpu/opencl/stages.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "gpu/opencl/kernels/numbers.h"
+
+// Measured on an H100.
+static const ByStage COSTS = {{1.1e-13, 2e-13, 2.5e-12, 1.5e-12, 2.2e-13}};
+
+// So many for each of the card's lanes make a kernel of a fraction of a millisecond. Much shorter ones would
+// keep the host busy with launches.
+enum { POINTS_A_LANE = 1024, SLICE_POINTS_A_LANE = 256 };
+enum { FEWEST_POINTS = 1 << 20, MOST_POINTS = 32 << 20, MOST_SLICE_RATES = 32 };
+
+static uint32_t log_of(size_t count) {
+    return 63 - (uint32_t)__builtin_clzll(count);
+}
+
+static bool launch_own(Queue *queue, Launch launch, Error *error) {
+    return opencl_launch(queue, &launch, 0, error);
+}
+
+// Transforms
+
+static uint32_t pass_count(uint32_t log_length) {
+    enum { LOG_LONGEST_IN_TWO = 20 }; // beyond it a tile would have too few columns to read memory in runs
+    return log_length <= LOG_TILE ? 1 : log_length <= LOG_LONGEST_IN_TWO ? 2 : 3;
+}
+
+// A first pass of 256 or more writes in runs, and the rest share what is left.
+static uint32_t log_next_radix(const Pass *pass, uint32_t passes_left) {
+    uint32_t even_share = (pass->log_length - pass->log_done) / passes_left;
+    return pass->log_done == 0 && passes_left > 1 ? MAX(even_share, LOG_THREADS) : even_share;
+}
+
+// A run of transforms on its way through its passes.
+typedef struct {
+    Pass pass; // the next one
+    size_t points;
+    DeviceAddress from, rates;
+    DeviceAddress between[2]; // where the first pass of several writes, and the second of three
+} Passage;
+
+static Grid grid_of(const Passage *passage) {
+    return (Grid){passage->points / TILE, THREADS};
+}
+
+static bool launch_pass(Queue *queue, const Passage *passage, DeviceAddress to, Error *error) {
+    return launch_own(queue,
+                      (Launch){(KernelName)OPENCL_transform_pass,
+                               grid_of(passage),
+                               &passage->pass,
+                               sizeof(Pass),
+                               {passage->from, passage->rates, to}},
+                      error);
+}
+
+// Leaves the passage at its last pass.
+static bool launch_early_passes(Queue *queue, Passage *passage, Error *error) {
+    Pass *pass = &passage->pass;
+    for (uint32_t done = 0, count = pass_count(pass->log_length);; done++) {
+        pass->log_radix = log_next_radix(pass, count - done);
+        if (done + 1 == count) return true;
+        if (!launch_pass(queue, passage, passage->between[done], error)) return false;
+        passage->from = passage->between[done];
+        pass->source = FROM_POINTS;
+        pass->log_done += pass->log_radix;
+    }
+}
+
+bool opencl_transform(Queue *queue, Transforms transforms, Error *error) {
+    Passage passage = {
+        .pass = {.source = FROM_POINTS, .log_length = transforms.log_length},
+        .points = (size_t)1 << transforms.log_points,
+        .from = transforms.points,
+        .between = {transforms.work, transforms.points},
+    };
+    return launch_early_passes(queue, &passage, error) &&
+           launch_pass(queue, &passage, transforms.points, error);
+}
+
+// Spectra
+
+// A slice goes through all its passes before the next, so that it stays in the cache between them.
+static size_t slice_points(const Device *device, const PairSet *set) {
+    size_t points = MIN(device->slice_bytes / sizeof(Sample), (size_t)MOST_SLICE_RATES << set->log_samples);
+    return (size_t)1 << log_of(MAX(points, MAX(set->length, TILE)));
+}
+
+// The scratch holds a slice between its passes, and then its powers if only an autocorrelation wants them.
+static size_t bytes_between_passes(const Device *device, const PairSet *set) {
+    return (pass_count(set->log_length) - 1) * slice_points(device, set) * sizeof(Sample);
+}
+
+static bool launch_powers(Queue *queue, const PairSet *set, const Operands *at, Passage passage,
+                          DeviceAddress power, Error *error) {
+    bool cosine = passage.pass.source == FROM_POWERS;
+    if (!launch_early_passes(queue, &passage, error)) return false;
+    PowerPass last = {passage.pass, *set, cosine};
+    return launch_own(queue,
+                      (Launch){(KernelName)OPENCL_power_pass,
+                               grid_of(&passage),
+                               &last,
+                               sizeof last,
+                               {passage.from, at->rates, power, at->sums, at->findings}},
+                      error);
+}
+
+static bool launch_spectra(Queue *queue, const PairSet *set, const Operands *at, Error *error) {
+    size_t all = (size_t)set->rate_count << set->log_samples,
+           between = bytes_between_passes(queue->device, set);
+    size_t slice = between || set->autocorrelations ? slice_points(queue->device, set) : all;
+    uint32_t log_padding = set->length < EACH;
+    for (size_t first = 0; first < all; first += slice) {
+        DeviceAddress power = set->keeps_power ? address_plus(at->power, first * sizeof(float))
+                                               : address_plus(at->scratch, between);
+        Passage passage = {
+            .pass = {FROM_SAMPLES, set->log_length + log_padding, log_padding,
+                     .log_samples = set->log_samples, .first_spectrum = (uint32_t)(first >> set->log_length)},
+            .points = MIN(slice, all - first) << log_padding,
+            .from = at->samples,
+            .rates = at->rates,
+            .between = {at->scratch, address_plus(at->scratch, between / 2)},
+        };
+        if (!launch_powers(queue, set, at, passage, power, error)) return false;
+        if (!set->autocorrelations) continue;
+        queue_lap(queue, STAGE_SPECTRA);
+        passage.pass.source = FROM_POWERS;
+        passage.from = power;
+        if (!launch_powers(queue, set, at, passage, power, error)) return false;
+        queue_lap(queue, STAGE_AUTOCORRELATIONS);
+    }
+    return true;
+}
+
+// Gaussians and triplets
+
+enum { LOG_FEWEST_COLUMNS = 3 }; // that are read together: 32 bytes
+
+static bool launch_gaussians(Queue *queue, const PairSet *set, const Operands *at, Error *error) {
+    enum { FEWEST_BLOCKS_A_RATE = 64 };
+    uint32_t columns = MIN(GAUSSIAN_TILE / set->profile_points, MOST_GAUSSIAN_COLUMNS);
+    columns = MIN(columns, MAX(set->length / FEWEST_BLOCKS_A_RATE, 1U << LOG_FEWEST_COLUMNS));
+    Columns job = {*set, log_of(columns)};
+    Grid grid = {(size_t)set->rate_count * (set->length / columns), THREADS};
+    return launch_own(queue,
+                      (Launch){(KernelName)OPENCL_gaussians,
+                               grid,
+                               &job,
+                               sizeof job,
+                               {at->power, at->rates, at->sift, at->floors, at->findings}},
+                      error);
+}
+
+static size_t column_count(const PairSet *set) {
+    return (size_t)set->rate_count * set->segment_count * set->length;
+}
+
+// Threads share a long segment's column, since its length leaves few columns to go round.
+static bool launch_segments(Queue *queue, const PairSet *set, const Operands *at, Error *error) {
+    enum { POINTS_A_THREAD = 64 };
+    Columns job = {*set, MIN(set->log_length, LOG_THREADS)};
+    while (job.log_columns > LOG_FEWEST_COLUMNS &&
+           set->segment_length > (uint32_t)POINTS_A_THREAD * THREADS >> job.log_columns)
+        job.log_columns--;
+    Grid grid = {column_count(set) >> job.log_columns, THREADS};
+    return launch_own(queue,
+                      (Launch){(KernelName)OPENCL_segments,
+                               grid,
+                               &job,
+                               sizeof job,
+                               {at->power, at->rates, at->means, at->findings}},
+                      error);
+}
+
+// Folds
+
+// The last bytes are for the kernel's own variables.
+enum { LOG_BANKS = 5, MOST_LOCAL_BYTES = 48 << 10, RESERVED_LOCAL_BYTES = 256 };
+
+// Clock cycles: a lane's for a group of folds, for each point of the segment; a thread's; and a launch's,
+// which must not stall a desktop.
+static const double GROUP_CYCLES = 12, THREAD_CYCLES = 1.3e5, LAUNCH_CYCLES = 2.5e6, LONG_SLOWDOWN = 2;
+
+static size_t tile_bytes(const Folding *job) {
+    return sizeof(float) * job->column_stride << job->log_columns;
+}
+
+static bool fits_locally(const Card *card, const Folding *job) {
+    return tile_bytes(job) + RESERVED_LOCAL_BYTES <= MIN(card->local_bytes, MOST_LOCAL_BYTES);
+}
+
+// As many columns as fit, or else one. Threads that lie together then read different banks.
+static Folding lay_out_tile(const Card *card, const PairSet *set) {
+    Folding job = {*set, .log_columns = MIN(set->log_length, LOG_BANKS)};
+    for (;; job.log_columns--) {
+        uint32_t banks = 1U << (LOG_BANKS - job.log_columns);
+        job.column_stride = ((set->segment_length + COLUMN_PADDING + banks - 1) / banks | 1) * banks;
+        if (job.log_columns == 0 || fits_locally(card, &job)) return job;
+    }
+}
+
+// Sets the parts, and returns how many blocks make one launch.
+static size_t share_out_groups(const Card *card, Folding *job) {
+    uint32_t groups = 0, n = job->set.segment_length;
+    for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) groups += groups_with(terms, n);
+    double group_cycles = GROUP_CYCLES * n * (fits_locally(card, job) ? 1 : LONG_SLOWDOWN);
+    double rounds = fmax(ceil((double)groups / (THREADS >> job->log_columns)), 1);
+    job->parts = (uint32_t)ceil(rounds / fmax(floor(THREAD_CYCLES / group_cycles), 1));
+    double blocks_at_once = fmax((double)card->lanes / THREADS, 1);
+    return (size_t)(blocks_at_once * fmax(LAUNCH_CYCLES / (rounds / job->parts * group_cycles), 2));
+}
+
+static bool launch_folds(Queue *queue, const PairSet *set, const Operands *at, Error *error) {
+    const Card *card = card_of(queue->device);
+    Folding job = lay_out_tile(card, set);
+    bool local = fits_locally(card, &job);
+    size_t most_blocks = share_out_groups(card, &job), tiles = column_count(set) >> job.log_columns;
+    if (!local && !launch_own(queue,
+                              (Launch){(KernelName)OPENCL_lay_out_segments,
+                                       {tiles, THREADS},
+                                       &job,
+                                       sizeof job,
+                                       {at->power, at->means, at->scratch}},
+                              error))
+        return false;
+    Launch launch = {(KernelName)(local ? OPENCL_folds : OPENCL_long_folds),
+                     {0, THREADS},
+                     &job,
+                     sizeof job,
+                     {local ? at->power : at->scratch, at->means, at->rates, at->fold_scales, at->findings}};
+    for (size_t blocks = tiles * job.parts; job.first_block < blocks; job.first_block += launch.grid.blocks) {
+        launch.grid.blocks = MIN(most_blocks, blocks - job.first_block);
+        if (!opencl_launch(queue, &launch, local ? tile_bytes(&job) : 0, error)) return false;
+    }
+    return true;
+}
+
+// The whole
+
+static Needs plan(const Device *device, PairSet *set) {
+    const Card *card = card_of(device);
+    Folding folding = lay_out_tile(card, set);
+    bool long_folds = set->pulses && !fits_locally(card, &folding),
+         brief_powers = set->autocorrelations && !set->keeps_power;
+    return (Needs){
+        .scratch_bytes = bytes_between_passes(device, set) +
+                         (brief_powers ? slice_points(device, set) * sizeof(float) : 0),
+        .scratch_bytes_a_rate = long_folds ? tile_bytes(&folding) * set->segment_count * set->length : 0,
+        .most_points = MIN(MAX(card->lanes * POINTS_A_LANE, FEWEST_POINTS), MOST_POINTS),
+        .sums = set->length > TILE || set->autocorrelations,
+    };
+}
+
+static const Stages STAGES = {plan, launch_spectra, launch_gaussians, launch_segments, launch_folds};
+
+// Two queues share the cache with the samples. Some drivers name a smaller cache than they have.
+void opencl_add_stages(Device *device) {
+    const Card *card = card_of(device);
+    device->stages = &STAGES;
+    device->costs = COSTS;
+    device->queues = 2;
+    device->usual_slice_bytes =
+        MAX(card->cache_bytes / 3, card->lanes * SLICE_POINTS_A_LANE * sizeof(Sample));
+}
