@@ -3,14 +3,15 @@
 
 #include <stdint.h>
 
-#include "workunits/field.h"
-#include "workunits/header.h"
-#include "workunits/limits.h"
-
 typedef enum { SPIKE, AUTOCORR, GAUSSIAN, PULSE, TRIPLET, TRACK, SIGNAL_KINDS } SignalKind;
 
 // Those before TRACK are SETI@home's. They alone have bests, and count toward an overflow.
 enum { CLASSIC_KINDS = TRACK };
+
+#ifndef __OPENCL_VERSION__ // kernels need only the kinds
+#include "workunits/field.h"
+#include "workunits/header.h"
+#include "workunits/limits.h"
 
 typedef struct {
     SignalKind kind;
@@ -62,3 +63,4 @@ double signal_time_watched(const Header *header, const Signal *signal);
 static inline bool signal_is_in_margin(const Signal *signal, const Origin *origin) {
     return signal->kind != AUTOCORR && !origin_answers_for(origin, signal->detection_freq);
 }
+#endif
