@@ -14,6 +14,7 @@ typedef struct {
     uint32_t tracks_left_out; // the weakest, when there were more than <track_most>
     Signal best[SIGNAL_KINDS];
     bool has_best[SIGNAL_KINDS]; // the all-zero best_gaussian of a file counts as none
+    double version;              // of the search, as a file that was read states it; else 0
     bool overflow;               // then no bests are written
 } Result;
 

@@ -89,7 +89,12 @@ static bool read_element(Reader *reader, const Tag *tag, Error *error) {
     if (!tree_read(&reader->tree, &reader->markup, tag, error)) return false;
     if (span_is(tag->name, TRACKS_LEFT_OUT.element))
         return section_read(&TRACKS_LEFT_OUT, reader->result, &reader->tree, reader->tree.elements, error);
-    reader->versioned |= span_is(tag->name, "setiathome_version");
+    if (span_is(tag->name, "setiathome_version")) {
+        char text[32];
+        reader->versioned = true;
+        if (markup_plain_text(reader->tree.elements->content, text, sizeof text))
+            reader->result->version = strtod(text, NULL);
+    }
 
     size_t prefix = strlen("best_");
     bool best = tag->name.length > prefix && memcmp(tag->name.start, "best_", prefix) == 0;
