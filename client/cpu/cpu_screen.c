@@ -1,10 +1,10 @@
 #include "client/cpu/cpu_screen.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/os/threads.h"
 #include "base/text.h"
 #include "client/cpu/levels.h"
 #include "client/cpu/thread_pool.h"
@@ -46,18 +46,12 @@ static void cpu_destroy(Screen *screen) {
     free(screen);
 }
 
-// Those that this process may run on, which in a container or under taskset is not all.
-static int usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 Screen *cpu_screen_create(const CpuOptions *options, Error *error) {
     const Kernels *kernels = choose_level(options->level, error);
     CpuScreen *cpu = kernels ? allocate(1, sizeof *cpu, error) : NULL;
     if (!cpu) return NULL;
     cpu->kernels = kernels;
-    cpu->threads = options->threads > 0 ? options->threads : usable_cores();
+    cpu->threads = options->threads > 0 ? options->threads : core_count();
     cpu->screen = (Screen){
         .depth = cpu->threads > 1 ? MAX_STRIPES_IN_FLIGHT : 2,
         .stripe_seconds = 0.2,

@@ -18,7 +18,6 @@ libcpu_a_SOURCES += client/cpu/level_avx2.c
 libcpu_a_SOURCES += client/cpu/level_avx512.c
 libcpu_a_SOURCES += client/cpu/level_portable.c
 libcpu_a_SOURCES += client/cpu/levels.c client/cpu/levels.h
-libcpu_a_SOURCES += client/cpu/pages.c client/cpu/pages.h
 libcpu_a_SOURCES += client/cpu/pulse_search.c client/cpu/pulse_search.h
 libcpu_a_SOURCES += client/cpu/setup.c client/cpu/setup.h
 libcpu_a_SOURCES += client/cpu/spectrum_search.c client/cpu/spectrum_search.h

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "client/cpu/pages.h"
 #include "client/spectra.h"
 
 enum {
@@ -26,7 +25,7 @@ SpectrumSearch *spectrum_search_create(const Prepared *prepared, Error *error) {
     uint32_t autocorrelation = prepared->header->settings.autocorr_fftlen;
     bool too_short = autocorrelation && autocorrelation < SHORTEST_AUTOCORRELATION;
     search->work =
-        allocate_pages((work + CHIRP_TABLE_SAMPLES) * sizeof(Sample) + rows * sizeof(float), error);
+        allocate_large((work + CHIRP_TABLE_SAMPLES) * sizeof(Sample) + rows * sizeof(float), 1, error);
     search->exact = too_short ? spectra_create(prepared, SHORTEST_AUTOCORRELATION, error) : NULL;
     if (!search->work || (too_short && !search->exact)) {
         spectrum_search_destroy(search);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "client/cpu/pages.h"
 
 // The bits of `index` mirrored about the binary point: 1 is half a turn, 2 a quarter, 3 three quarters.
 static Turn mirrored_turn(uint64_t index) {
@@ -46,7 +45,7 @@ static void put_split(float *array, size_t lanes, size_t index, Sample value) {
 static bool split_samples(const Prepared *prepared, size_t lanes, Tables *tables, Error *error) {
     size_t count = prepared->header->sample_count;
     float scale = (float)(1 / sqrt(prepared->sample_power));
-    tables->samples = allocate_pages(count * sizeof(Sample), error);
+    tables->samples = allocate_large(count, sizeof(Sample), error);
     if (!tables->samples) return false;
     for (size_t n = 0; n < count; n++) {
         put_split(tables->samples, lanes, n,

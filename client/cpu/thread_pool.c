@@ -1,12 +1,12 @@
 #include "client/cpu/thread_pool.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/os/threads.h"
 #include "client/cpu/bin_search.h"
 #include "client/cpu/spectrum_search.h"
 
@@ -150,21 +150,13 @@ static void *work(void *context) {
     return NULL;
 }
 
-// Signals are the owner's business: a thread inherits the mask that it was started under.
 static bool start_worker(ThreadPool *pool, Worker *worker, Error *error) {
     const Prepared *prepared = pool->setup->prepared;
     *worker = (Worker){.pool = pool,
                        .spectra = spectrum_search_create(prepared, error),
                        .bins = bin_search_create(prepared, error)};
     if (!worker->spectra || !worker->bins) return false;
-    sigset_t blocked, before;
-    sigemptyset(&blocked);
-    sigaddset(&blocked, SIGALRM);
-    sigaddset(&blocked, SIGINT);
-    sigaddset(&blocked, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    int failure = pthread_create(&worker->thread, NULL, work, worker);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int failure = thread_start(&worker->thread, work, worker);
     return !failure || FAIL(error, ERROR_SYSTEM, "cannot start thread %d of %d (%s): ask for fewer",
                             pool->started + 1, pool->threads, strerror(failure));
 }

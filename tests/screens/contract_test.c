@@ -94,10 +94,12 @@ typedef struct {
 
 static bool proceed_for_a_while(void *context) {
     Owner *owner = context;
+#ifndef _WIN32
     sigset_t mask;
     pthread_sigmask(SIG_BLOCK, NULL, &mask);
     owner->calls_open_to_signals +=
         !sigismember(&mask, SIGALRM) || !sigismember(&mask, SIGINT) || !sigismember(&mask, SIGTERM);
+#endif
     return ++owner->calls <= owner->calls_allowed;
 }
 
