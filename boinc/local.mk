@@ -8,6 +8,7 @@ libapplication_a_SOURCES += boinc/session.c boinc/session.h
 libapplication_a_SOURCES += boinc/shim.cpp boinc/shim.h
 libapplication_a_SOURCES += boinc/supervisor.c boinc/supervisor.h
 libapplication_a_LIBADD = $(libengine_a_OBJECTS)
+libapplication_a_DEPENDENCIES = $(libengine_a_OBJECTS)
 APPLICATION_LIBS = $(OPENCL_SCREEN_LIBS) $(CPU_SCREEN_LIBS) $(SEARCH_LIBS) $(BOINC_LIBS)
 
 bin_PROGRAMS += starsift-boinc

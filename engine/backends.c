@@ -14,7 +14,7 @@ static int count_cuda(bool gpus_only, Error *why) {
 
 static DeviceName name_cuda(int device) {
     DeviceName name;
-    snprintf(name.text, sizeof name.text, "CUDA device %d", device);
+    cuda_device_name(device, name.text, sizeof name.text);
     return name;
 }
 

@@ -111,6 +111,10 @@ int cuda_device_count(Error *error) {
     return MOCK_DEVICES;
 }
 
+void cuda_device_name(int device, char *name, size_t size) {
+    snprintf(name, size, "mock GPU %d", device);
+}
+
 Screen *cuda_screen_create(const CudaOptions *options, Error *error) {
     if (options->device >= MOCK_DEVICES) {
         error_set(error, ERROR_DEVICE, "there is no such mock GPU");
@@ -126,7 +130,7 @@ Screen *cuda_screen_create(const CudaOptions *options, Error *error) {
                          .collect = collect,
                          .unload = unload,
                          .destroy = destroy};
-    snprintf(gpu->base.name, sizeof gpu->base.name, "mock GPU %d", options->device);
+    cuda_device_name(options->device, gpu->base.name, sizeof gpu->base.name);
     fprintf(stderr, "%s is opened\n", gpu->base.name);
     gpu->first_faulty_pair = number_from_environment("MOCK_FAULT_PAIR", 0);
     gpu->faults_left = number_from_environment("MOCK_FAULT_TIMES", -1);
