@@ -1,5 +1,6 @@
 """Fixtures for the end-to-end tests."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -7,6 +8,15 @@ import pytest
 from folders import BUILD, SHARED, SOURCE
 
 pytest_plugins = ["tally", "unit_programs"]
+
+CHROMIUM_FLAGS = [
+    "--headless=new",
+    "--no-sandbox",  # which root and containers cannot have
+    "--disable-gpu",
+    "--disable-dev-shm-usage",
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+]
 
 
 @pytest.fixture(scope="session")
@@ -62,3 +72,17 @@ def gpu(starsift):
         pytest.skip("built without CUDA")
     if not Path("/dev/nvidiactl").exists():
         pytest.skip("there is no NVIDIA GPU")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """A headless Chromium, driven by Selenium, that can reach no network."""
+    webdriver = pytest.importorskip("selenium.webdriver", reason="python3-selenium is not installed")
+    if not shutil.which("chromedriver"):
+        pytest.skip("chromium-driver is not installed")
+    options = webdriver.ChromeOptions()
+    for flag in CHROMIUM_FLAGS:
+        options.add_argument(flag)
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as driver:
+        yield driver
