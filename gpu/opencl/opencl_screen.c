@@ -8,8 +8,8 @@
 #include "gpu/opencl/self_test.h"
 #include "gpu/opencl/stages.h"
 
-// A stripe takes hundredths of a second, but another program may have the card for a while.
-static const double USUAL_PATIENCE = 60;
+// A GPU's stripe takes hundredths of a second, but another program may have the card for a while.
+static const double GPU_PATIENCE = 60, OTHER_PATIENCE = 3600;
 
 // The second round denies the folds their local memory, and so tries the kernels for long segments.
 static bool passes_self_test(Screen *screen, Card *card, Error *error) {
@@ -27,7 +27,8 @@ static bool passes_self_test(Screen *screen, Card *card, Error *error) {
 static Screen *open_and_test(const OpenclOptions *options, KernelCache *cache, Error *error) {
     OpenclDevice *device = opencl_device_open(options->device, cache, error);
     if (!device) return NULL;
-    device->patience = options->patience > 0 ? options->patience : USUAL_PATIENCE;
+    device->patience = device->card.is_gpu ? GPU_PATIENCE : OTHER_PATIENCE;
+    if (options->patience > 0) device->patience = options->patience;
     opencl_add_stages(&device->device);
     Screen *screen = gpu_screen_create(&device->device, options->memory_budget, error);
     if (!screen || passes_self_test(screen, &device->card, error)) return screen;

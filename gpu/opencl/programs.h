@@ -8,6 +8,7 @@
 #define EACH_OPENCL_KERNEL(DO)                                                                               \
     DO(transform_pass, PASSES)                                                                               \
     DO(power_pass, PASSES)                                                                                   \
+    DO(join_totals, PASSES)                                                                                  \
     DO(gaussians, GAUSSIANS)                                                                                 \
     DO(segments, SEGMENTS)                                                                                   \
     DO(folds, FOLDS)                                                                                         \

@@ -17,9 +17,13 @@ static uint32_t log_of(size_t count) {
     return 63 - (uint32_t)__builtin_clzll(count);
 }
 
-static bool launch_own(Queue *queue, Launch launch, Error *error) {
-    return opencl_launch(queue, &launch, 0, error);
-}
+// `numbers` is the kernel's struct, and its buffers follow.
+#define LAUNCH(name, blocks, numbers, ...)                                                                   \
+    &(Launch) {                                                                                              \
+        (KernelName) OPENCL_##name, {blocks, THREADS}, &(numbers), sizeof(numbers), {                        \
+            __VA_ARGS__                                                                                      \
+        }                                                                                                    \
+    }
 
 // Transforms
 
@@ -42,18 +46,11 @@ typedef struct {
     DeviceAddress between[2]; // where the first pass of several writes, and the second of three
 } Passage;
 
-static Grid grid_of(const Passage *passage) {
-    return (Grid){passage->points / TILE, THREADS};
-}
-
 static bool launch_pass(Queue *queue, const Passage *passage, DeviceAddress to, Error *error) {
-    return launch_own(queue,
-                      (Launch){(KernelName)OPENCL_transform_pass,
-                               grid_of(passage),
-                               &passage->pass,
-                               sizeof(Pass),
-                               {passage->from, passage->rates, to}},
-                      error);
+    return opencl_launch(
+        queue,
+        LAUNCH(transform_pass, passage->points / TILE, passage->pass, passage->from, passage->rates, to), 0,
+        error);
 }
 
 // Leaves the passage at its last pass.
@@ -65,6 +62,7 @@ static bool launch_early_passes(Queue *queue, Passage *passage, Error *error) {
         if (!launch_pass(queue, passage, passage->between[done], error)) return false;
         passage->from = passage->between[done];
         pass->source = FROM_POINTS;
+        pass->log_padding = 0;
         pass->log_done += pass->log_radix;
     }
 }
@@ -88,50 +86,62 @@ static size_t slice_points(const Device *device, const PairSet *set) {
     return (size_t)1 << log_of(MAX(points, MAX(set->length, TILE)));
 }
 
-// The scratch holds a slice between its passes, and then its powers if only an autocorrelation wants them.
-static size_t bytes_between_passes(const Device *device, const PairSet *set) {
-    return (pass_count(set->log_length) - 1) * slice_points(device, set) * sizeof(Sample);
+// How the spectra use the scratch: a slice between its passes; its powers, if only an autocorrelation wants
+// them; and then the totals of all the set's powers and delays.
+typedef struct {
+    size_t between, powers, totals_a_rate;
+} SpectrumBytes;
+
+static SpectrumBytes spectrum_bytes(const Device *device, const PairSet *set) {
+    size_t slice = slice_points(device, set);
+    return (SpectrumBytes){(pass_count(set->log_length) - 1) * slice * sizeof(Sample),
+                           set->autocorrelations && !set->keeps_power ? slice * sizeof(float) : 0,
+                           sizeof(Totals) * totals_a_spectrum(set) * set->spectra};
 }
 
 static bool launch_powers(Queue *queue, const PairSet *set, const Operands *at, Passage passage,
-                          DeviceAddress power, Error *error) {
+                          DeviceAddress power, DeviceAddress totals, Error *error) {
     bool cosine = passage.pass.source == FROM_POWERS;
     if (!launch_early_passes(queue, &passage, error)) return false;
-    PowerPass last = {passage.pass, *set, cosine};
-    return launch_own(queue,
-                      (Launch){(KernelName)OPENCL_power_pass,
-                               grid_of(&passage),
-                               &last,
-                               sizeof last,
-                               {passage.from, at->rates, power, at->sums, at->findings}},
-                      error);
+    PowerPass last = {passage.pass, !cosine && (set->keeps_power || set->autocorrelations), cosine};
+    totals.offset += sizeof(Totals) * totals_a_spectrum(set) * passage.pass.first_transform;
+    return opencl_launch(
+        queue,
+        LAUNCH(power_pass, passage.points / TILE, last, passage.from, at->rates, power, totals, at->findings),
+        0, error);
 }
 
 static bool launch_spectra(Queue *queue, const PairSet *set, const Operands *at, Error *error) {
-    size_t all = (size_t)set->rate_count << set->log_samples,
-           between = bytes_between_passes(queue->device, set);
-    size_t slice = between || set->autocorrelations ? slice_points(queue->device, set) : all;
+    SpectrumBytes bytes = spectrum_bytes(queue->device, set);
+    DeviceAddress of_powers = address_plus(at->scratch, bytes.between + bytes.powers),
+                  of_delays = address_plus(of_powers, bytes.totals_a_rate * set->rate_count);
+    size_t all = (size_t)set->rate_count << set->log_samples;
+    size_t slice = bytes.between || set->autocorrelations ? slice_points(queue->device, set) : all;
     uint32_t log_padding = set->length < EACH;
     for (size_t first = 0; first < all; first += slice) {
         DeviceAddress power = set->keeps_power ? address_plus(at->power, first * sizeof(float))
-                                               : address_plus(at->scratch, between);
+                                               : address_plus(at->scratch, bytes.between);
         Passage passage = {
-            .pass = {FROM_SAMPLES, set->log_length + log_padding, log_padding,
-                     .log_samples = set->log_samples, .first_spectrum = (uint32_t)(first >> set->log_length)},
+            .pass = {FROM_RATES, set->log_length + log_padding, log_padding,
+                     .first_transform = (uint32_t)(first >> set->log_length),
+                     .log_spectra = log_of(set->spectra)},
             .points = MIN(slice, all - first) << log_padding,
             .from = at->samples,
             .rates = at->rates,
-            .between = {at->scratch, address_plus(at->scratch, between / 2)},
+            .between = {at->scratch, address_plus(at->scratch, bytes.between / 2)},
         };
-        if (!launch_powers(queue, set, at, passage, power, error)) return false;
+        if (!launch_powers(queue, set, at, passage, power, of_powers, error)) return false;
         if (!set->autocorrelations) continue;
         queue_lap(queue, STAGE_SPECTRA);
         passage.pass.source = FROM_POWERS;
         passage.from = power;
-        if (!launch_powers(queue, set, at, passage, power, error)) return false;
+        if (!launch_powers(queue, set, at, passage, power, of_delays, error)) return false;
         queue_lap(queue, STAGE_AUTOCORRELATIONS);
     }
-    return true;
+    return opencl_launch(queue,
+                         LAUNCH(join_totals, (size_t)set->rate_count * MAX(set->spectra / THREADS, 1), *set,
+                                of_powers, of_delays, at->rates, at->sums, at->findings),
+                         0, error);
 }
 
 // Gaussians and triplets
@@ -143,14 +153,10 @@ static bool launch_gaussians(Queue *queue, const PairSet *set, const Operands *a
     uint32_t columns = MIN(GAUSSIAN_TILE / set->profile_points, MOST_GAUSSIAN_COLUMNS);
     columns = MIN(columns, MAX(set->length / FEWEST_BLOCKS_A_RATE, 1U << LOG_FEWEST_COLUMNS));
     Columns job = {*set, log_of(columns)};
-    Grid grid = {(size_t)set->rate_count * (set->length / columns), THREADS};
-    return launch_own(queue,
-                      (Launch){(KernelName)OPENCL_gaussians,
-                               grid,
-                               &job,
-                               sizeof job,
-                               {at->power, at->rates, at->sift, at->floors, at->findings}},
-                      error);
+    size_t blocks = (size_t)set->rate_count * (set->length / columns);
+    return opencl_launch(
+        queue, LAUNCH(gaussians, blocks, job, at->power, at->rates, at->sift, at->floors, at->findings), 0,
+        error);
 }
 
 static size_t column_count(const PairSet *set) {
@@ -164,14 +170,9 @@ static bool launch_segments(Queue *queue, const PairSet *set, const Operands *at
     while (job.log_columns > LOG_FEWEST_COLUMNS &&
            set->segment_length > (uint32_t)POINTS_A_THREAD * THREADS >> job.log_columns)
         job.log_columns--;
-    Grid grid = {column_count(set) >> job.log_columns, THREADS};
-    return launch_own(queue,
-                      (Launch){(KernelName)OPENCL_segments,
-                               grid,
-                               &job,
-                               sizeof job,
-                               {at->power, at->rates, at->means, at->findings}},
-                      error);
+    size_t blocks = column_count(set) >> job.log_columns;
+    return opencl_launch(queue, LAUNCH(segments, blocks, job, at->power, at->rates, at->means, at->findings),
+                         0, error);
 }
 
 // Folds
@@ -181,7 +182,7 @@ enum { LOG_BANKS = 5, MOST_LOCAL_BYTES = 48 << 10, RESERVED_LOCAL_BYTES = 256 };
 
 // Clock cycles: a lane's for a group of folds, for each point of the segment; a thread's; and a launch's,
 // which must not stall a desktop.
-static const double GROUP_CYCLES = 12, THREAD_CYCLES = 1.3e5, LAUNCH_CYCLES = 2.5e6, LONG_SLOWDOWN = 2;
+static const double GROUP_CYCLES = 16, THREAD_CYCLES = 1.4e5, LAUNCH_CYCLES = 5e6;
 
 static size_t tile_bytes(const Folding *job) {
     return sizeof(float) * job->column_stride << job->log_columns;
@@ -205,7 +206,7 @@ static Folding lay_out_tile(const Card *card, const PairSet *set) {
 static size_t share_out_groups(const Card *card, Folding *job) {
     uint32_t groups = 0, n = job->set.segment_length;
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) groups += groups_with(terms, n);
-    double group_cycles = GROUP_CYCLES * n * (fits_locally(card, job) ? 1 : LONG_SLOWDOWN);
+    double group_cycles = GROUP_CYCLES * n;
     double rounds = fmax(ceil((double)groups / (THREADS >> job->log_columns)), 1);
     job->parts = (uint32_t)ceil(rounds / fmax(floor(THREAD_CYCLES / group_cycles), 1));
     double blocks_at_once = fmax((double)card->lanes / THREADS, 1);
@@ -217,39 +218,36 @@ static bool launch_folds(Queue *queue, const PairSet *set, const Operands *at, E
     Folding job = lay_out_tile(card, set);
     bool local = fits_locally(card, &job);
     size_t most_blocks = share_out_groups(card, &job), tiles = column_count(set) >> job.log_columns;
-    if (!local && !launch_own(queue,
-                              (Launch){(KernelName)OPENCL_lay_out_segments,
-                                       {tiles, THREADS},
-                                       &job,
-                                       sizeof job,
-                                       {at->power, at->means, at->scratch}},
-                              error))
-        return false;
-    Launch launch = {(KernelName)(local ? OPENCL_folds : OPENCL_long_folds),
-                     {0, THREADS},
-                     &job,
-                     sizeof job,
-                     {local ? at->power : at->scratch, at->means, at->rates, at->fold_scales, at->findings}};
-    for (size_t blocks = tiles * job.parts; job.first_block < blocks; job.first_block += launch.grid.blocks) {
-        launch.grid.blocks = MIN(most_blocks, blocks - job.first_block);
-        if (!opencl_launch(queue, &launch, local ? tile_bytes(&job) : 0, error)) return false;
+    bool queued =
+        local || opencl_launch(queue, LAUNCH(lay_out_segments, tiles, job, at->power, at->means, at->scratch),
+                               0, error);
+    // Launches of one size leave no small last one to run on a card that is mostly idle.
+    size_t all = tiles * job.parts, launches = (all + most_blocks - 1) / most_blocks;
+    for (; queued && launches > 0; launches--) {
+        size_t blocks = (all - job.first_block) / launches;
+        Launch *launch =
+            local ? LAUNCH(folds, blocks, job, at->power, at->means, at->rates, at->fold_scales, at->findings)
+                  : LAUNCH(long_folds, blocks, job, at->scratch, at->means, at->rates, at->fold_scales,
+                           at->findings);
+        queued = opencl_launch(queue, launch, local ? tile_bytes(&job) : 0, error);
+        job.first_block += blocks;
     }
-    return true;
+    return queued;
 }
 
 // The whole
 
 static Needs plan(const Device *device, PairSet *set) {
     const Card *card = card_of(device);
+    SpectrumBytes bytes = spectrum_bytes(device, set);
     Folding folding = lay_out_tile(card, set);
-    bool long_folds = set->pulses && !fits_locally(card, &folding),
-         brief_powers = set->autocorrelations && !set->keeps_power;
+    size_t tiles =
+        set->pulses && !fits_locally(card, &folding) ? (size_t)set->segment_count * set->length : 0;
     return (Needs){
-        .scratch_bytes = bytes_between_passes(device, set) +
-                         (brief_powers ? slice_points(device, set) * sizeof(float) : 0),
-        .scratch_bytes_a_rate = long_folds ? tile_bytes(&folding) * set->segment_count * set->length : 0,
+        .scratch_bytes = bytes.between + bytes.powers,
+        .scratch_bytes_a_rate = MAX(2 * bytes.totals_a_rate, tiles * tile_bytes(&folding)),
         .most_points = MIN(MAX(card->lanes * POINTS_A_LANE, FEWEST_POINTS), MOST_POINTS),
-        .sums = set->length > TILE || set->autocorrelations,
+        .sums = set->autocorrelations,
     };
 }
 

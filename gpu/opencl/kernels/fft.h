@@ -13,7 +13,7 @@
 
 #define UNROLLED _Pragma("unroll")
 
-// Where a thread's results belong: register i at `first` + reversed(i) * `stride`.
+// Where a thread's results belong: the i-th, which is in register reversed(i), at `first` + i * `stride`.
 typedef struct {
     uint32_t first, stride;
 } Outlet;
@@ -32,14 +32,14 @@ DEVICE_FUNCTION uint32_t own_column(const Pass *pass) {
     return block_in_grid() << log_columns | low_bits(thread_in_block(), log_columns);
 }
 
-// The phase chirp * n * n is a 64-bit fraction of a turn, and is stepped by its differences.
-DEVICE_FUNCTION void load_dechirped(float2 *points, GLOBAL const float2 *samples, uint64_t chirp, uint32_t n,
-                                    uint32_t stride, bool padded) {
-    uint64_t phase = chirp * n * n, rise = chirp * stride * (2 * n + stride),
-             bend = 2 * chirp * stride * stride;
+// The phase chirp * n * n is a 64-bit fraction of a turn. Over a thread's few points its upper half is
+// enough, stepped by its differences.
+DEVICE_FUNCTION void dechirp(float2 *points, uint64_t chirp, uint32_t n, uint32_t stride, bool padded) {
+    uint32_t phase = chirp * n * n >> 32, rise = chirp * stride * (2 * n + stride) >> 32;
+    uint32_t bend = (2 * chirp * stride * stride + 0x80000000) >> 32;
     UNROLLED for (uint32_t i = 0; i < EACH; i++, phase += rise, rise += bend) {
-        if (i < EACH / 2 || !padded)
-            points[i] = complex_product(samples[n + i * stride], turn_phasor(phase >> 32));
+        if (i == EACH / 2 && padded) return;
+        points[i] = complex_product(points[i], turn_phasor(phase));
     }
 }
 
@@ -53,31 +53,34 @@ DEVICE_FUNCTION void load_points(float2 *points, const Pass *pass, GLOBAL const 
              log_unpadded = pass->log_length - pass->log_padding;
     UNROLLED for (uint32_t i = 0; i < EACH; i++) points[i] = 0;
 
-    if (pass->source == FROM_POINTS) {
-        UNROLLED for (uint32_t i = 0; i < EACH; i++) {
-            points[i] = from[(transform << pass->log_length) + n + i * stride];
-        }
-    } else if (pass->source == FROM_SAMPLES) {
-        uint32_t spectrum = pass->first_spectrum + transform, log_spectra = pass->log_samples - log_unpadded;
-        load_dechirped(points, from, rates[spectrum >> log_spectra].chirp,
-                       (low_bits(spectrum, log_spectra) << log_unpadded) + n, stride, pass->log_padding);
-    } else {
+    if (pass->source == FROM_POWERS) {
         // Even bins upward, then odd bins downward.
         GLOBAL const float *power = (GLOBAL const float *)from + (transform << log_unpadded);
         UNROLLED for (uint32_t i = 0; i < EACH; i++) {
             uint32_t bin = 2 * (n + i * stride);
-            if (i < EACH / 2 || !pass->log_padding)
-                points[i].x = power[min(bin, (2U << log_unpadded) - 1 - bin)];
+            if (i == EACH / 2 && pass->log_padding) break;
+            points[i].x = power[min(bin, (2U << log_unpadded) - 1 - bin)];
         }
+        return;
     }
+    uint32_t counted = pass->first_transform + transform, rate = counted >> pass->log_spectra;
+    uint32_t spectrum = pass->first_spectrum + low_bits(counted, pass->log_spectra);
+    n += pass->source == FROM_POINTS ? transform << pass->log_length : spectrum << log_unpadded;
+    uint64_t chirp =
+        pass->source == FROM_RATES ? rates[rate].chirp : pass->first_chirp + rate * pass->chirp_step;
+    from += n;
+    UNROLLED for (uint32_t i = 0; i < EACH; i++, from += stride) {
+        if (i == EACH / 2 && pass->log_padding) break;
+        points[i] = *from;
+    }
+    if (pass->source != FROM_POINTS) dechirp(points, chirp, n, stride, pass->log_padding);
 }
 
-// Pairs the registers that differ in one bit, from the highest down. `angle` is that of the first pairs.
-DEVICE_FUNCTION void butterflies(float2 *points, uint32_t layer, uint32_t angle) {
+// Pairs the registers that differ in one bit, from the highest down. `first` turns the first pairs.
+DEVICE_FUNCTION void butterflies(float2 *points, uint32_t layer, float2 first) {
     const float2 TURNS[] = {
         {1, 0}, {M_SQRT1_2_F, M_SQRT1_2_F}, {0.92387953f, 0.38268343f}, {0.38268343f, 0.92387953f}};
     uint32_t apart = EACH / 2 >> layer;
-    float2 first = turn_phasor(angle);
     UNROLLED for (uint32_t pair = 0; pair < EACH / 2; pair++) {
         uint32_t group = pair / apart, low = pair + group * apart;
         float2 turn = group < 2 ? first : complex_product(first, TURNS[group / 2]);
@@ -89,38 +92,37 @@ DEVICE_FUNCTION void butterflies(float2 *points, uint32_t layer, uint32_t angle)
     }
 }
 
-// Scatters a tile's indexes, so that neighbouring threads meet different banks of local memory.
-DEVICE_FUNCTION uint32_t banked(uint32_t index, uint32_t log_apart, uint32_t log_step) {
-    return index ^ (index >> max(5U, log_apart + log_step) << log_apart & 31);
+// A step of a radix below 16 is the first few layers of one of 16. Each layer's angle is half the last one's.
+DEVICE_FUNCTION void take_step(float2 *points, uint32_t log_step, uint32_t angle) {
+    float2 second = turn_phasor(angle / 2);
+    butterflies(points, 0, complex_product(second, second));
+    if (log_step > 1) butterflies(points, 1, second);
+    if (log_step <= 2) return;
+    float2 fourth = turn_phasor(angle / 8);
+    butterflies(points, 2, complex_product(fourth, fourth));
+    if (log_step > 3) butterflies(points, 3, fourth);
 }
 
-// Scattering is linear in the bits, so a register's place is the sum of a term for each bit of its number.
-DEVICE_FUNCTION uint32_t place_of(uint32_t i, uint32_t first, const uint32_t *terms) {
-    return first ^ (i & 8 ? terms[3] : 0) ^ (i & 4 ? terms[2] : 0) ^ (i & 2 ? terms[1] : 0) ^
-           (i & 1 ? terms[0] : 0);
+// The offset in bytes of a tile's point, such that neighbouring threads meet different banks of local memory.
+// It is linear in the index's bits, under exclusive or.
+DEVICE_FUNCTION uint32_t banked(uint32_t index) {
+    return (index ^ (index >> 4 & 15)) * sizeof(float2);
 }
 
-// Puts a step's results in their places in the tile, and takes every 256th for the next step. The real and
-// imaginary parts take turns, since together they would fill a small card's local memory.
-DEVICE_FUNCTION void exchange(float2 *points, LOCAL float *tile, uint32_t log_apart, uint32_t log_step) {
-    uint32_t thread = thread_in_block(), low = low_bits(thread, log_apart), to_terms[LOG_EACH],
-             from_terms[LOG_EACH];
-    uint32_t to = banked((thread - low) << log_step | low, log_apart, log_step),
-             from = banked(thread, log_apart, log_step);
+// Puts a step's results in their places in the tile, and takes every 256th for the next step.
+DEVICE_FUNCTION void exchange(float2 *points, LOCAL char *tile, uint32_t log_apart, uint32_t log_step) {
+    uint32_t thread = thread_in_block(), low = low_bits(thread, log_apart), places[EACH];
+    places[0] = banked((thread - low) << log_step | low);
     UNROLLED for (uint32_t bit = 0; bit < LOG_EACH; bit++) {
         // Below a radix of 16 a thread does several transforms, which its registers' low bits number.
-        uint32_t layer = LOG_EACH - 1 - bit,
-                 place = layer < log_step ? log_apart + layer : LOG_THREADS + log_step + bit;
-        to_terms[bit] = banked(1U << place, log_apart, log_step);
-        from_terms[bit] = banked(THREADS << bit, log_apart, log_step);
+        uint32_t layer = LOG_EACH - 1 - bit;
+        uint32_t term = banked(1U << (layer < log_step ? log_apart + layer : LOG_THREADS + log_step + bit));
+        UNROLLED for (uint32_t i = 0; i < 1U << bit; i++) places[i + (1 << bit)] = places[i] ^ term;
     }
-    UNROLLED for (uint32_t i = 0; i < EACH; i++) tile[place_of(i, to, to_terms)] = points[i].x;
+    UNROLLED for (uint32_t i = 0; i < EACH; i++) * (LOCAL float2 *)(tile + places[i]) = points[i];
     block_barrier();
-    UNROLLED for (uint32_t i = 0; i < EACH; i++) points[i].x = tile[place_of(i, from, from_terms)];
-    block_barrier();
-    UNROLLED for (uint32_t i = 0; i < EACH; i++) tile[place_of(i, to, to_terms)] = points[i].y;
-    block_barrier();
-    UNROLLED for (uint32_t i = 0; i < EACH; i++) points[i].y = tile[place_of(i, from, from_terms)];
+    UNROLLED for (uint32_t i = 0; i < EACH; i++) points[i] =
+        ((LOCAL float2 *)(tile + banked(thread)))[i * THREADS];
     block_barrier();
 }
 
@@ -136,18 +138,15 @@ DEVICE_FUNCTION Outlet outlet_of(const Pass *pass) {
 
 // A first pass writes each column as one run, so its steps turn the tile from columns into rows. A later
 // one keeps the columns, and there the pass's own turn goes in with those of its steps.
-DEVICE_FUNCTION Outlet transform_tile(float2 *points, const Pass *pass, LOCAL float *tile) {
+DEVICE_FUNCTION void transform_tile(float2 *points, const Pass *pass, LOCAL float2 *tile) {
     uint32_t log_kept = pass->log_done ? LOG_TILE - pass->log_radix : 0;
     uint32_t log_inner = 0, log_step = (pass->log_radix - 1) % LOG_EACH + 1;
     for (;; log_step = LOG_EACH) {
         uint32_t low = low_bits(thread_in_block() >> log_kept, log_inner) << pass->log_done |
                        low_bits(own_column(pass), pass->log_done);
-        uint32_t angle = low << (31 - pass->log_done - log_inner);
-        UNROLLED for (uint32_t layer = 0; layer < LOG_EACH; layer++) {
-            if (layer < log_step) butterflies(points, layer, angle >> layer);
-        }
-        if (log_inner + log_step == pass->log_radix) return outlet_of(pass);
-        exchange(points, tile, log_kept + log_inner, log_step);
+        take_step(points, log_step, low << (31 - pass->log_done - log_inner));
+        if (log_inner + log_step == pass->log_radix) return;
+        exchange(points, (LOCAL char *)tile, log_kept + log_inner, log_step);
         log_inner += log_step;
     }
 }

@@ -10,26 +10,37 @@ enum { LOG_THREADS = 8, THREADS = 1 << LOG_THREADS, LEAST_LOCAL_BYTES = 32 << 10
 enum { LOG_EACH = 4, EACH = 1 << LOG_EACH, LOG_TILE = LOG_THREADS + LOG_EACH, TILE = 1 << LOG_TILE };
 
 typedef enum {
-    FROM_POINTS,  // as they are
-    FROM_SAMPLES, // de-chirped
-    FROM_POWERS,  // in the order in which an FFT makes their cosine transform
+    FROM_POINTS, // as they are
+    FROM_RATES,  // samples, de-chirped at the rates of a list
+    FROM_STEPS,  // samples, de-chirped at evenly spaced rates
+    FROM_POWERS, // in the order in which an FFT makes their cosine transform
 } PassSource;
 
-// One trip through memory of a run of transforms.
+// One trip through memory of a run of transforms. They are counted through a rate's spectra, then the next's.
 typedef struct {
     uint32_t source;
-    uint32_t log_length, log_padding; // the length includes the zeros, which may double it
+    uint32_t log_length, log_padding; // with padding, the second half of the length is zeros
     uint32_t log_radix, log_done;     // of this pass, and of those before it together
-    uint32_t log_samples;
-    uint32_t first_spectrum; // counted through the rates
+    uint32_t first_transform;
+    uint32_t first_spectrum, log_spectra; // of each rate
+    uint64_t first_chirp, chirp_step;
 } Pass;
 
 // A last pass that keeps only powers.
 typedef struct {
     Pass pass;
-    PairSet set;
-    uint32_t cosine; // these are the delays of an autocorrelation
+    uint32_t stores; // else only their totals are wanted
+    uint32_t cosine; // they are the delays of an autocorrelation
 } PowerPass;
+
+// Of the powers of one spectrum, or of one tile of a longer one. Bin 0 is in the sum, but is never the top.
+typedef struct {
+    float sum, top;
+} Totals;
+
+DEVICE_INLINE uint32_t totals_a_spectrum(const PairSet *set) {
+    return (set->length + TILE - 1) / TILE;
+}
 
 // A block takes some neighbouring bins, which are columns of the powers.
 typedef struct {

@@ -1,118 +1,144 @@
-// The passes of a transform. The first de-chirps as it reads. The last may keep only the powers, with each
-// spectrum's sum and peak.
+// The passes of a transform. The first de-chirps as it reads. The last may keep only the powers and their
+// totals.
 #include "gpu/kernels/findings.h"
 #include "gpu/opencl/kernels/fft.h"
 
 KERNEL(THREADS)
 transform_pass(Pass pass, BUFFER(const float2, from), BUFFER(const Rate, rates), BUFFER(float2, to)) {
     OPEN(from), OPEN(rates), OPEN(to);
-    SHARED float tile[TILE];
+    SHARED float2 tile[TILE];
     float2 points[EACH];
     load_points(points, &pass, from, rates);
+    transform_tile(points, &pass, tile);
     barrier(CLK_GLOBAL_MEM_FENCE); // a last pass may work in place
-    Outlet outlet = transform_tile(points, &pass, tile);
-    UNROLLED for (uint32_t i = 0; i < EACH; i++) to[outlet.first + reversed(i) * outlet.stride] = points[i];
+    Outlet outlet = outlet_of(&pass);
+    to += outlet.first;
+    UNROLLED for (uint32_t i = 0; i < EACH; i++, to += outlet.stride) *to = points[reversed(i)];
 }
 
-// Of some powers. Bin 0 counts toward the sum, but is never a peak.
-typedef struct {
-    float sum, top;
-} Totals;
-
-// Only the shortest spectra are padded, to fill a thread. Their bins are in the first half of its registers.
-DEVICE_FUNCTION uint32_t bin_in(const Pass *pass, Outlet outlet, uint32_t i) {
-    return (low_bits(outlet.first, pass->log_length) + reversed(i) * outlet.stride) >> pass->log_padding;
-}
-
-DEVICE_FUNCTION Totals take_powers(const float2 *points, const PowerPass *job, Outlet outlet,
-                                   uint32_t probed_bin, GLOBAL float *power, GLOBAL Findings *findings) {
-    Totals totals = {0, 0};
-    float inverse_length = 1 / (float)job->set.length, probed = 0;
-    bool holds_probe = false;
-    UNROLLED for (uint32_t i = 0; i < EACH; i++) {
-        if (i >= EACH / 2 && job->pass.log_padding) continue;
-        uint32_t bin = bin_in(&job->pass, outlet, i);
-        float value = (points[i].x * points[i].x + points[i].y * points[i].y) * inverse_length;
-        if (job->set.keeps_power || job->set.autocorrelations) power[bin] = value;
-        if (bin == probed_bin) probed = value, holds_probe = true;
-        totals.sum += value;
-        if (i > 0 || bin > 0) totals.top = fmaxf(totals.top, value);
-    }
-    if (holds_probe) findings->probed_power = probed;
-    return totals;
+// A thread's values, in the order of their bins. Only the shortest spectra are padded, to fill a thread, and
+// their bins are the even ones.
+DEVICE_FUNCTION bool is_a_bin(const Pass *pass, uint32_t i) {
+    return i % 2 == 0 || !pass->log_padding;
 }
 
 // The cosine transform is the real part of the reordered powers' FFT, turned by a quarter of a sample.
-// Delays from half the length on are not searched. They are in the odd registers.
-DEVICE_FUNCTION Totals take_delays(const float2 *points, const PowerPass *job, Outlet outlet) {
-    Totals totals = {0, 0};
-    UNROLLED for (uint32_t i = 0; i < EACH; i += 2) {
-        if (i >= EACH / 2 && job->pass.log_padding) continue;
-        uint32_t delay = bin_in(&job->pass, outlet, i);
-        float sum =
-            delay ? complex_product(points[i], turn_phasor(delay << (30 - job->set.log_length))).x : 0;
-        totals.sum += sum * sum;
-        totals.top = fmaxf(totals.top, sum * sum);
+// Delay 0, and those from half the length on, are not searched.
+DEVICE_FUNCTION void take_delays(float *values, const float2 *points, const Pass *pass, Outlet outlet) {
+    uint32_t delay = low_bits(outlet.first, pass->log_length);
+    UNROLLED for (uint32_t i = 0; i < EACH; i++, delay += outlet.stride) {
+        float sum = complex_product(points[reversed(i)], turn_phasor(delay << (30 - pass->log_length))).x;
+        values[i] = i < EACH / 2 && is_a_bin(pass, i) && (i > 0 || delay > 0) ? sum * sum : 0;
     }
-    return totals;
+}
+
+DEVICE_FUNCTION void take_powers(float *values, const float2 *points, const Pass *pass) {
+    float inverse_length = ldexp(1.0f, (int)pass->log_padding - (int)pass->log_length);
+    UNROLLED for (uint32_t i = 0; i < EACH; i++) {
+        float2 point = points[reversed(i)];
+        values[i] = (point.x * point.x + point.y * point.y) * (is_a_bin(pass, i) ? inverse_length : 0);
+    }
+}
+
+// Which of this thread's values the probe asks for, or EACH or more if none.
+DEVICE_FUNCTION uint32_t probed_value(const Pass *pass, GLOBAL const Rate *rates, Probe probe) {
+    Outlet outlet = outlet_of(pass);
+    uint32_t counted = pass->first_transform + (outlet.first >> pass->log_length);
+    uint32_t ahead = (probe.bin << pass->log_padding) - low_bits(outlet.first, pass->log_length);
+    bool holds = rates[counted >> pass->log_spectra].pair[0] == probe.pair &&
+                 low_bits(counted, pass->log_spectra) == probe.spectrum && (ahead & (outlet.stride - 1)) == 0;
+    return holds ? ahead >> (pass->log_length - LOG_EACH) : EACH;
 }
 
 // Each thread's totals have a place in the tile, with a gap after every 16 to spread them over the banks.
-DEVICE_FUNCTION LOCAL Totals *totals_of_thread(LOCAL float *tile, uint32_t thread) {
-    return (LOCAL Totals *)tile + thread + thread / 16;
+DEVICE_FUNCTION LOCAL float2 *totals_of(LOCAL float2 *tile, uint32_t thread) {
+    return tile + thread + thread / 16;
 }
 
-DEVICE_FUNCTION Totals gather(LOCAL float *tile, uint32_t first, uint32_t count, uint32_t apart) {
-    Totals totals = {0, 0};
-    for (uint32_t thread = first; thread < first + count; thread += apart) {
-        totals.sum += totals_of_thread(tile, thread)->sum;
-        totals.top = fmaxf(totals.top, totals_of_thread(tile, thread)->top);
+// Of up to 16.
+DEVICE_FUNCTION float2 gather(LOCAL const float2 *first, uint32_t count, uint32_t apart) {
+    float2 totals = 0;
+    UNROLLED for (uint32_t i = 0; i < 16; i++) {
+        float2 other = i < count ? first[i * apart] : 0;
+        totals = make_float2(totals.x + other.x, fmaxf(totals.y, other.y));
     }
     return totals;
 }
 
-// A spectrum that several blocks work on, or that has an autocorrelation, is left for conclude_spectra.
-DEVICE_FUNCTION void add_to_sums(GLOBAL SpectrumSums *sums, Totals totals, bool cosine) {
-    atomic_add_float(cosine ? &sums->autocorrelation_sum : &sums->sum, totals.sum);
-    raise_to(cosine ? &sums->autocorrelation_top : &sums->top, totals.top);
-}
-
+// Nothing here waits for an atomic, since a block that lingers keeps the next from starting.
 KERNEL(THREADS)
 power_pass(PowerPass job, BUFFER(const float2, from), BUFFER(const Rate, rates), BUFFER(float, power),
-           BUFFER(SpectrumSums, sums), BUFFER(Findings, findings)) {
-    OPEN(from), OPEN(rates), OPEN(power), OPEN(sums), OPEN(findings);
-    SHARED float tile[TILE];
-    const PairSet *set = &job.set;
+           BUFFER(Totals, totals), BUFFER(Findings, findings)) {
+    OPEN(from), OPEN(rates), OPEN(power), OPEN(totals), OPEN(findings);
+    SHARED float2 tile[TILE];
+    const Pass *pass = &job.pass;
     float2 points[EACH];
-    load_points(points, &job.pass, from, rates);
-    Outlet outlet = transform_tile(points, &job.pass, tile);
+    load_points(points, pass, from, rates);
+    uint32_t probed = job.cosine ? EACH : probed_value(pass, rates, findings->probe);
+    transform_tile(points, pass, tile);
 
-    uint32_t thread = thread_in_block(), transform = outlet.first >> job.pass.log_length;
-    uint32_t in_set = job.pass.first_spectrum + transform, spectrum = in_set & (set->spectra - 1);
-    uint32_t pair = rates[in_set >> (set->log_samples - set->log_length)].pair[0];
-    Probe probe = findings->probe;
-    uint32_t probed_bin = probe.pair == pair && probe.spectrum == spectrum ? probe.bin : UINT32_MAX;
-    *totals_of_thread(tile, thread) =
-        job.cosine
-            ? take_delays(points, &job, outlet)
-            : take_powers(points, &job, outlet, probed_bin, power + (transform << set->log_length), findings);
-    block_barrier();
+    Outlet outlet = outlet_of(pass);
+    float values[EACH];
+    if (job.cosine)
+        take_delays(values, points, pass, outlet);
+    else
+        take_powers(values, points, pass);
+    if (job.stores) {
+        power += outlet.first >> pass->log_padding;
+        UNROLLED for (uint32_t i = 0; i < EACH; i++) {
+            if (is_a_bin(pass, i)) *power = values[i], power += outlet.stride;
+        }
+    }
+    if (probed < EACH) {
+        float value = 0;
+        UNROLLED for (uint32_t i = 0; i < EACH; i++) value = i == probed ? values[i] : value;
+        findings->probed_power = value;
+    }
+    float2 own = make_float2(values[0], low_bits(outlet.first, pass->log_length) ? values[0] : 0);
+    UNROLLED for (uint32_t i = 1; i < EACH; i++) own =
+        make_float2(own.x + values[i], fmaxf(own.y, values[i]));
 
     // The team that shares a spectrum is gathered in two rounds, by few threads that lie together.
-    uint32_t team = min(1U << (job.pass.log_length - LOG_EACH), (uint32_t)THREADS), squad = min(team, 16U);
-    if (thread * squad < THREADS) {
-        Totals totals = gather(tile, thread * squad, squad, 1);
-        *totals_of_thread(tile, thread * squad) = totals;
-    }
+    uint32_t thread = thread_in_block(), log_team = min(pass->log_length - LOG_EACH, (uint32_t)LOG_THREADS);
+    uint32_t squad = 1U << min(log_team, 4U), teams = THREADS >> log_team;
+    *totals_of(tile, thread) = own;
     block_barrier();
-    bool concluded = set->length <= TILE && !set->autocorrelations;
-    if (thread % team == 0) {
-        Totals totals = gather(tile, thread, team, squad);
-        if (concluded)
-            offer_spike(set, findings, pair, spectrum, totals.sum, totals.top);
-        else
-            add_to_sums(sums + in_set, totals, job.cosine);
+    if (thread * squad < THREADS)
+        *totals_of(tile, thread * squad) = gather(totals_of(tile, thread * squad), squad, 1);
+    block_barrier();
+    if (thread >= teams) return;
+    own = gather(totals_of(tile, thread << log_team), max(1U << log_team >> 4, 1U), 17);
+    totals[block_in_grid() * teams + thread] = (Totals){own.x, own.y};
+}
+
+DEVICE_FUNCTION Totals all_of(const PairSet *set, GLOBAL const Totals *totals, uint32_t spectrum) {
+    Totals all = {0, 0};
+    totals += spectrum * totals_a_spectrum(set);
+    for (uint32_t i = 0; i < totals_a_spectrum(set); i++)
+        all = (Totals){all.sum + totals[i].sum, fmaxf(all.top, totals[i].top)};
+    return all;
+}
+
+// A thread takes one spectrum, and a block those of one rate. Any with an autocorrelation are left for
+// conclude_spectra.
+KERNEL(THREADS)
+join_totals(PairSet set, BUFFER(const Totals, of_powers), BUFFER(const Totals, of_delays),
+            BUFFER(const Rate, rates), BUFFER(SpectrumSums, sums), BUFFER(Findings, findings)) {
+    OPEN(of_powers), OPEN(of_delays), OPEN(rates), OPEN(sums), OPEN(findings);
+    SHARED float scratch[THREADS];
+    uint32_t places = max(set.spectra, (uint32_t)THREADS), rate = thread_in_grid() / places;
+    uint32_t spectrum = thread_in_grid() % places, in_set = rate * set.spectra + spectrum,
+             pair = rates[rate].pair[0];
+    Totals powers = {0, 0};
+    if (spectrum < set.spectra) {
+        powers = all_of(&set, of_powers, in_set);
+        if (set.autocorrelations) {
+            Totals delays = all_of(&set, of_delays, in_set);
+            sums[in_set] = (SpectrumSums){powers.sum, powers.top, delays.sum, delays.top};
+        } else {
+            offer_spike(&set, findings, pair, spectrum, powers.sum, powers.top);
+        }
     }
-    if (thread == THREADS - 1 && concluded)
-        add_to_mean_power(set, findings, pair, gather(tile, 0, THREADS, squad).sum);
+    float sum = block_sum(scratch, powers.sum);
+    if (thread_in_block() == 0 && !set.autocorrelations) add_to_mean_power(&set, findings, pair, sum);
 }
