@@ -11,10 +11,6 @@
 
 enum { PULSE_THRESHOLDS = 64 };
 
-// In noise, an autocorrelation's peak_power is this times a chi-square of one degree of freedom, because
-// delay 0 holds four fifths of the sum that it is measured against.
-static const double AUTOCORR_SCALE = 0.4;
-
 // Odds are estimates, good to a factor of 2. Settings that differ by this share change them less than that.
 static const double TRAIT_TOLERANCE = 0.03;
 

@@ -4,6 +4,10 @@
 #include "client/plan.h"
 #include "workunits/signal.h"
 
+// In noise, an autocorrelation's peak_power is this times a chi-square of one degree of freedom, because
+// delay 0 holds four fifths of the sum that it is measured against.
+#define AUTOCORR_SCALE 0.4
+
 typedef struct Odds Odds;
 
 // Keeps nothing of its arguments.

@@ -1,1 +1,2 @@
-libcli_a_SOURCES += cli/refine.c cli/report.c
+libcli_a_SOURCES += cli/candidates.c cli/candidates.h cli/candidates_dat.c cli/refine.c cli/report.c
+CLI_LIBS += $(SQLITE_LIBS)

@@ -21,9 +21,12 @@ void curve_thin(Curve *curve, size_t most) {
 void curve_print(Json *json, const char *name, Curve *curve) {
     json_open(json, name, '{');
     json_open(json, "marks", '[');
-    for (const size_t *mark = curve->marks; mark < curve->marks + curve->mark_count; mark++)
-        json_numbers(json, NULL, (double[]){position(curve, (double)*mark + 0.5), curve->values[*mark]}, 2,
-                     FINE_DIGITS);
+    for (const size_t *mark = curve->marks; mark < curve->marks + curve->mark_count; mark++) {
+        json_open(json, NULL, '[');
+        json_number(json, NULL, position(curve, (double)*mark + 0.5), FINE_DIGITS);
+        json_number(json, NULL, curve->values[*mark], ROUGH_DIGITS);
+        json_close(json, ']');
+    }
     json_close(json, ']');
     json_number(json, "threshold", curve->threshold, ROUGH_DIGITS);
     curve_thin(curve, MAX_PROFILE_LENGTH); // which leaves a Gaussian's profile beside its fit

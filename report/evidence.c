@@ -11,6 +11,7 @@
 #include "client/spectra.h"
 #include "report/curve.h"
 #include "report/picture.h"
+#include "report/strips.h"
 #include "workunits/signal.h"
 
 enum { BINS_EACH_SIDE = 24, SPECTRA_EACH_SIDE = 24, DELAYS_EACH_SIDE = 24, MOST_ROWS = 80 };
@@ -232,8 +233,25 @@ static bool print_figures(Json *json, View *view, Error *error) {
     return true;
 }
 
-bool evidence_print(Json *json, const char *name, const Prepared *prepared, const Signal *signal,
-                    Error *error) {
+static bool print_track(Json *json, const Prepared *prepared, const Signal *signal, Error *error) {
+    const Header *header = prepared->header;
+    Strips *strips = allocate(1, sizeof *strips, error);
+    if (!strips) return false;
+    double start = julian_to_seconds(header->start_julian_date);
+    strips->path = path_of_signal(header, signal);
+    strips->bin_hz = strips_bin_hz(&strips->path, signal->width);
+    strips->times[strips->count++] = (Range){start, start + searched_samples(header) / header->sample_rate};
+    Dedrifted dedrifted;
+    bool printed = dedrift(header, prepared->samples, &strips->path, whole_band(header), strips->bin_hz,
+                           &dedrifted, error);
+    if (printed) strips_add(strips, 0, &dedrifted);
+    printed = printed && strips_print(json, strips, start, error);
+    free(dedrifted.power);
+    free(strips);
+    return printed;
+}
+
+static bool print_classic(Json *json, const Prepared *prepared, const Signal *signal, Error *error) {
     View view = {prepared, signal, .spectrum_seconds = signal->fft_len / prepared->header->sample_rate};
     if (!locate_signal(prepared->header, &prepared->plan, signal, &view.location, error)) return false;
     Pair pair = prepared->plan.pairs[view.location.likeliest.pair];
@@ -242,10 +260,16 @@ bool evidence_print(Json *json, const char *name, const Prepared *prepared, cons
     view.bin = view.location.likeliest.row;
     view.scratch = allocate(view.at->length + view.at->spectra, sizeof(double), error);
     view.spectra = view.scratch ? spectra_create(prepared, view.at->length, error) : NULL;
-    json_open(json, name, '{');
     bool printed = view.spectra && print_figures(json, &view, error);
-    json_close(json, '}');
     spectra_destroy(view.spectra);
     free(view.scratch);
+    return printed;
+}
+
+bool evidence_print(Json *json, const char *name, const Prepared *prepared, const Signal *signal,
+                    Error *error) {
+    json_open(json, name, '{');
+    bool printed = (signal->kind == TRACK ? print_track : print_classic)(json, prepared, signal, error);
+    json_close(json, '}');
     return printed;
 }

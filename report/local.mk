@@ -2,18 +2,22 @@
 # library but zlib.
 noinst_LIBRARIES += libfigures.a
 libfigures_a_SOURCES = $(FIGURE_SOURCES) candidates/gaussian_odds.c candidates/odds.c
+libfigures_a_SOURCES += candidates/dedrift.c candidates/observation.c candidates/path.c
 FIGURE_SOURCES =
 FIGURE_SOURCES += report/curve.c report/curve.h
 FIGURE_SOURCES += report/evidence.c report/evidence.h
 FIGURE_SOURCES += report/json.c report/json.h
 FIGURE_SOURCES += report/picture.c report/picture.h
+FIGURE_SOURCES += report/strips.c report/strips.h
 FIGURE_SOURCES += report/waterfall.c report/waterfall.h
 
 noinst_LIBRARIES += libreport.a
 libreport_a_SOURCES = $(FIGURE_SOURCES)
+libreport_a_SOURCES += report/cards.c report/cards.h
 libreport_a_SOURCES += report/embedded.h
-libreport_a_SOURCES += report/overview.c report/overview.h
 libreport_a_SOURCES += report/page.c report/page.h
+libreport_a_SOURCES += report/panels.c report/panels.h
+libreport_a_SOURCES += report/thumbnail.c report/thumbnail.h
 
 # The scripts are joined in this order, into one.
 PAGE = $(srcdir)/report/page

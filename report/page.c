@@ -1,72 +1,90 @@
 #include "report/page.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/file_identity.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "candidates/barycentre.h"
+#include "candidates/recheck.h"
+#include "candidates/verdicts.h"
 #include "config.h"
+#include "report/cards.h"
 #include "report/embedded.h"
-#include "report/evidence.h"
+#include "report/panels.h"
 #include "report/picture.h"
 #include "report/waterfall.h"
 
-// An overview lists no more detections than one result can hold, besides the near misses.
-enum { MOST_LISTED = MAX_SIGNALS + SIGNAL_KINDS };
+// A page lists no more detections than one result can hold. Its times count from the survey's start.
+enum { MOST_LISTED = MAX_SIGNALS + MAX_TRACKS, TIME_DIGITS = 12 };
 
-static void print_source(Json *json, const Catalogue *catalogue, size_t index) {
-    const Source *source = &catalogue->sources[index];
-    const Header *header = &source->header;
-    double low = header_lowest_hz(header);
-    Range band = {low, low + header->sample_rate};
-    if (catalogue->overview && origin_is_known(&header->origin))
-        band = (Range){header->origin.low_hz, header->origin.high_hz};
+static void print_workunit(Json *json, const Survey *survey, uint32_t index) {
+    const Coverage *workunit = &survey->workunits[index];
+    json_new_line(json);
     json_open(json, NULL, '{');
-    json_text(json, "name", header->name);
-    json_text(json, "recording", header->origin.recording);
-    json_range(json, "band", band);
-    json_number(json, "start", source_start(catalogue, index), FULL_DIGITS - 2);
-    json_number(json, "duration", header_duration(header), FINE_DIGITS);
-    json_number(json, "sampleRate", header->sample_rate, FULL_DIGITS);
-    json_number(json, "bits", header->bits_per_sample / 2.0, ROUGH_DIGITS);
-    json_number(json, "ra", source->pointing.ra_hours, FINE_DIGITS);
-    json_number(json, "dec", source->pointing.dec_degrees, FINE_DIGITS);
-    json_number(json, "angleRange", header->angle_range, ROUGH_DIGITS);
-    json_number(json, "beam", header->beam_width, ROUGH_DIGITS);
-    json_number(json, "fastestDrift", source->fastest_drift, ROUGH_DIGITS);
-    json_number(json, "pairs", (double)source->pair_count, FULL_DIGITS);
-    json_flag(json, "overflow", source->overflow);
-    json_flag(json, "hasSamples", source->has_samples);
+    json_text(json, "name", workunit->name);
+    json_text(json, "recording", workunit->recording);
+    json_text(json, "target", workunit->target);
+    json_range(json, "band", (Range){workunit->band.low_hz, workunit->band.high_hz});
+    json_number(json, "start", workunit->start - survey->start, TIME_DIGITS);
+    json_number(json, "duration", workunit->duration, FINE_DIGITS);
+    json_number(json, "scan", workunit->scan, FULL_DIGITS);
+    json_number(json, "sampleRate", workunit->sample_rate, FULL_DIGITS);
+    json_number(json, "ra", workunit->place.ra, FINE_DIGITS - 2);
+    json_number(json, "dec", workunit->place.dec, FINE_DIGITS - 2);
+    json_number(json, "angleRange", workunit->sweep, ROUGH_DIGITS);
+    json_number(json, "trackDrift", workunit->track_drift < 0 ? NAN : workunit->track_drift, ROUGH_DIGITS);
+    json_number(json, "fastestDrift", workunit->classic_drift < 0 ? NAN : workunit->classic_drift,
+                ROUGH_DIGITS);
+    json_number(json, "driftReached", workunit->overflow ? workunit->drift_reached : NAN, ROUGH_DIGITS);
+    json_flag(json, "overflow", workunit->overflow);
+    json_flag(json, "hasResult", workunit->has_result);
+    json_flag(json, "hasSamples", has_samples(survey, index));
+    json_flag(json, "undated", workunit->is_undated);
+    json_close(json, '}');
+}
+
+static void print_gap(Json *json, const Survey *survey, const Gap *gap) {
+    static const char *const kinds[GAP_KINDS] = {"missing", "overflow", "crowded", "notch"};
+    json_open(json, NULL, '{');
+    json_text(json, "kind", kinds[gap->kind]);
+    json_range(json, "band", (Range){gap->band.low_hz, gap->band.high_hz});
+    json_number(json, "start", gap->start - survey->start, TIME_DIGITS);
+    json_number(json, "duration", gap->duration, FINE_DIGITS);
     json_close(json, '}');
 }
 
 // Detections are many, so they go as rows, and their fields' names go once.
-static void print_detection(Json *json, const Catalogue *catalogue, size_t index, bool only_names) {
-    const Detection *detection = &catalogue->detections[index];
-    const Track *track = &detection->track;
+static void print_detection(Json *json, const Survey *survey, size_t id, const Detection *detection,
+                            bool only_names) {
+    const Path *path = &detection->path;
+    bool is_reported = id < survey->detection_count;
+    // A Gaussian's odds are known only past the thresholds.
+    double expected =
+        is_reported || path->kind != GAUSSIAN ? exp(-detection_standing(survey, detection)) : NAN;
     const struct {
         const char *name;
         double value;
         int digits;
     } fields[] = {
-        {"id", (double)index, FULL_DIGITS},
-        {"group", (double)detection->group, FULL_DIGITS},
-        {"workunit", (double)detection->source, FULL_DIGITS},
-        {"reported", detection->reported, 1},
-        {"time", source_start(catalogue, detection->source) + track->time, FULL_DIGITS - 3},
-        {"span", track->duration, ROUGH_DIGITS},
-        {"freq", track->freq, FULL_DIGITS - 1},
-        {"rate", track->rate, FINE_DIGITS - 1},
-        {"length", detection->fft_len, FULL_DIGITS},
-        {"power", detection->power, ROUGH_DIGITS + 2},
-        {"period", track->period, FINE_DIGITS - 1},
-        {"expected", detection->expected, ROUGH_DIGITS - 1},
+        {"id", (double)id, FULL_DIGITS},
+        {"group", is_reported ? detection->best : (double)id, FULL_DIGITS},
+        {"workunit", detection->workunit, FULL_DIGITS},
+        {"reported", is_reported, 1},
+        {"time", path->time - survey->start, TIME_DIGITS - 1},
+        {"span", path->duration, ROUGH_DIGITS},
+        {"freq", path->freq, FULL_DIGITS - 1},
+        {"rate", path->rate, FINE_DIGITS - 1},
+        {"length", round(survey->workunits[detection->workunit].sample_rate / path->bin), FULL_DIGITS},
+        {"power", path->power, ROUGH_DIGITS + 2},
+        {"period", path->period, FINE_DIGITS - 1},
+        {"expected", expected, ROUGH_DIGITS - 1},
+        {"width", path->width, ROUGH_DIGITS - 1},
     };
     json_new_line(json);
     json_open(json, NULL, '[');
-    json_text(json, NULL, only_names ? "kind" : signal_kind_name(track->kind));
+    json_text(json, NULL, only_names ? "kind" : signal_kind_name(path->kind));
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         if (only_names)
             json_text(json, NULL, fields[i].name);
@@ -76,24 +94,68 @@ static void print_detection(Json *json, const Catalogue *catalogue, size_t index
     json_close(json, ']');
 }
 
-static void print_detections(Json *json, const Catalogue *catalogue) {
-    json_number(json, "leftOut", fmax((double)catalogue->count - MOST_LISTED, 0), FULL_DIGITS);
-    json_open(json, "detections", '[');
-    if (catalogue->count) print_detection(json, catalogue, 0, true);
-    for (size_t i = 0; i < catalogue->count; i++)
-        if (catalogue->detections[i].priority < MOST_LISTED) print_detection(json, catalogue, i, false);
-    json_close(json, ']');
+static bool print_near_misses(Json *json, Survey *survey, Error *error) {
+    const Header *header = &survey->alone->workunit.header;
+    Odds *odds = odds_cache_find(survey->odds, header, error);
+    for (SignalKind kind = 0; odds && kind < SIGNAL_KINDS; kind++) {
+        if (!is_near_miss(&survey->alone->result, kind)) continue;
+        Detection miss = detection_of_signal(header, &survey->alone->result.best[kind], odds);
+        print_detection(json, survey, miss_id(survey, kind), &miss, false);
+    }
+    return odds != NULL;
 }
 
-// A tone goes once, with its strongest detection.
-static void print_tones(Json *json, const Catalogue *catalogue) {
+static size_t sources_listed(const Survey *survey) {
+    return survey->source_count < MOST_LISTED ? survey->source_count : MOST_LISTED;
+}
+
+// Each source's best comes first, in order of rank, and then the others while there is room.
+static bool print_detections(Json *json, Survey *survey, Error *error) {
+    size_t room = MOST_LISTED - sources_listed(survey), left_out = 0;
+    json_open(json, "detections", '[');
+    print_detection(json, survey, 0, &(Detection){.path.bin = 1}, true);
+    for (size_t i = 0; i < sources_listed(survey); i++)
+        print_detection(json, survey, survey->sources[i].best, source_best(survey, &survey->sources[i]),
+                        false);
+    for (size_t i = 0; i < survey->source_count; i++) {
+        left_out += survey->sources[i].count - (i < MOST_LISTED);
+        const Detection *other = source_best(survey, &survey->sources[i]);
+        for (; room > 0 && (other = detection_next(survey, other)); room--, left_out--)
+            print_detection(json, survey, (size_t)(other - survey->detections), other, false);
+    }
+    bool printed = !survey->alone || print_near_misses(json, survey, error);
+    json_close(json, ']');
+    json_number(json, "leftOut", (double)left_out, FULL_DIGITS);
+    return printed;
+}
+
+// A source that is not here is noise.
+static void print_verdicts(Json *json, const Survey *survey) {
+    json_open(json, "verdicts", '{');
+    for (size_t i = 0; i < sources_listed(survey) && survey->sources[i].reason != LIKE_NOISE; i++) {
+        const Source *source = &survey->sources[i];
+        double barycentric =
+            barycentric_freq(source_path(survey, source).freq, source_best(survey, source)->velocity);
+        json_new_line(json);
+        json_open(json, number_to_text(source->best).text, '{');
+        json_text(json, "verdict", verdict_name(source_verdict(source)));
+        json_text(json, "reason", reason_in_words(survey, source).text);
+        json_number(json, "odds", exp(-source->significance), ROUGH_DIGITS - 1);
+        json_number(json, "rate", source->rate, FINE_DIGITS - 1);
+        json_number(json, "barycentric", barycentric, FULL_DIGITS - 1);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+}
+
+static void print_tones(Json *json, const Survey *survey) {
     json_open(json, "tones", '{');
-    for (size_t i = 0; i < catalogue->count; i++) {
-        const Detection *detection = &catalogue->detections[i];
-        const Tone *tone = &detection->tone;
-        if (!detection->leads_line || detection->priority >= MOST_LISTED) continue;
-        json_open(json, number_to_text((double)i).text, '{');
-        json_number(json, "time", source_start(catalogue, detection->source) + tone->time, FULL_DIGITS - 3);
+    for (size_t i = 0; i < sources_listed(survey); i++) {
+        const Detection *best = source_best(survey, &survey->sources[i]);
+        if (best->tone == NO_INDEX) continue;
+        const Tone *tone = &survey->tones[best->tone];
+        json_open(json, number_to_text(survey->sources[i].best).text, '{');
+        json_number(json, "time", detection_path(survey, best).time - survey->start, TIME_DIGITS - 1);
         json_number(json, "span", tone->span, ROUGH_DIGITS);
         json_number(json, "freq", tone->freq, FULL_DIGITS);
         json_number(json, "freqError", tone_freq_error(tone, tone->time), ROUGH_DIGITS);
@@ -104,53 +166,40 @@ static void print_tones(Json *json, const Catalogue *catalogue) {
     json_close(json, '}');
 }
 
-static bool print_figures(Json *json, size_t id, const Observation *seen, const Detection *detection,
-                          Error *error) {
-    const Signal *signal = detection_signal(detection, &seen->result);
-    bool printed = signal
-                       ? evidence_print(json, number_to_text((double)id).text, &seen->prepared, signal, error)
-                       : FAIL(error, ERROR_SYSTEM, "its result changed while the page was being made");
-    return printed || FAIL_IN(error, "%s", seen->workunit.header.name);
-}
-
-// It goes workunit by workunit, so that each is read once.
-static bool print_evidence(Json *json, const Page *page, Error *error) {
-    const Catalogue *catalogue = page->catalogue;
-    json_open(json, "evidence", '{');
-    for (size_t source = 0; source < catalogue->source_count; source++) {
-        const Observation *seen = NULL;
-        for (size_t i = 0; i < catalogue->count && catalogue->sources[source].has_samples; i++) {
-            const Detection *detection = &catalogue->detections[i];
-            if (detection->source != source || detection->priority >= page->most_figures) continue;
-            if (!seen) seen = page->observe(page->context, source, error);
-            if (!seen || !print_figures(json, i, seen, detection, error)) return false;
-        }
-    }
+// What reads workunits comes before what tells which of them could be read.
+static bool print_data(Json *json, const Page *page, Error *error) {
+    Survey *survey = page->survey;
+    json_open(json, NULL, '{');
+    json_text(json, "version", PACKAGE_VERSION);
+    json_flag(json, "overview", !survey->alone);
+    json_text(json, "start", julian_to_utc(seconds_to_julian(survey->start)).text);
+    if (!picture_print_ramp(json, "ramp", error) ||
+        !(survey->alone ? waterfall_print(json, "waterfall", &survey->alone->prepared, error)
+                        : panels_print(json, "panels", survey, error)) ||
+        !cards_print(json, survey, page->most_figures, error) || !print_detections(json, survey, error))
+        return false;
+    print_verdicts(json, survey);
+    print_tones(json, survey);
+    json_open(json, "workunits", '[');
+    for (uint32_t i = 0; i < survey->workunit_count; i++) print_workunit(json, survey, i);
+    json_close(json, ']');
+    json_open(json, "gaps", '[');
+    for (size_t i = 0; i < survey->gap_count; i++) print_gap(json, survey, &survey->gaps[i]);
+    json_close(json, ']');
+    json_number(json, "missing", (double)survey->missing, FULL_DIGITS);
+    json_number(json, "unreadable", (double)survey->unreadable, FULL_DIGITS);
     json_close(json, '}');
     return true;
 }
 
-static bool print_waterfall(Json *json, const Page *page, Error *error) {
-    const Observation *seen = page->observe(page->context, 0, error);
-    return seen && waterfall_print(json, "waterfall", &seen->prepared, error);
-}
-
-static bool print_data(Json *json, const Page *page, Error *error) {
-    const Catalogue *catalogue = page->catalogue;
-    json_open(json, NULL, '{');
-    json_text(json, "version", PACKAGE_VERSION);
-    json_flag(json, "overview", catalogue->overview);
-    json_number(json, "unreadable", (double)page->unreadable, FULL_DIGITS);
-    json_text(json, "start", julian_to_utc(catalogue->start_julian_date).text);
-    json_open(json, "workunits", '[');
-    for (size_t i = 0; i < catalogue->source_count; i++) print_source(json, catalogue, i);
-    json_close(json, ']');
-    print_detections(json, catalogue);
-    print_tones(json, catalogue);
-    bool printed = picture_print_ramp(json, "ramp", error) && print_evidence(json, page, error) &&
-                   (catalogue->overview || print_waterfall(json, page, error));
-    json_close(json, '}');
-    return printed;
+static const char *title_of(const Page *page) {
+    const Survey *survey = page->survey;
+    if (survey->alone) return survey->workunits->name;
+    const char *recording = survey->workunits->recording;
+    for (size_t i = 1; i < survey->workunit_count; i++)
+        if (strcmp(survey->workunits[i].recording, recording) != 0) recording = "";
+    if (*recording) return recording;
+    return page->title ? page->title : "Several recordings";
 }
 
 static bool skip(const char **text, const char *marker) {
@@ -163,7 +212,7 @@ static bool print_page(FILE *stream, const Page *page, Error *error) {
     bool printed = true;
     for (const char *at = page_template; printed && *at;) {
         if (skip(&at, "@TITLE@"))
-            text_print_markup(stream, page->title);
+            text_print_markup(stream, title_of(page));
         else if (skip(&at, "@STYLE@"))
             fputs(page_style, stream);
         else if (skip(&at, "@SCRIPT@"))
@@ -183,6 +232,12 @@ bool page_spares(const Page *page, const char *input, Error *error) {
 }
 
 bool page_write(const Page *page, Error *error) {
+    const Survey *survey = page->survey;
+    if (survey->workunit_count == 0) return FAIL(error, ERROR_INPUT, "there is no result to make a page of");
+    for (const Coverage *one = survey->workunits; one < survey->workunits + survey->workunit_count; one++)
+        if ((one->result_path && !page_spares(page, one->result_path, error)) ||
+            (one->workunit_path && !page_spares(page, one->workunit_path, error)))
+            return false;
     OutputFile file;
     bool written = output_file_open(&file, page->path, error) && print_page(file.stream, page, error) &&
                    output_file_commit(&file, error);

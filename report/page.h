@@ -1,17 +1,15 @@
-// Writes the page: the template, style and script of report/page/, around a catalogue as JSON.
+// Writes the page: the template, style and script of report/page/, around a survey as JSON.
 #pragma once
 
-#include "candidates/catalogue.h"
-#include "candidates/observation.h"
+#include "candidates/survey.h"
+
+enum { USUAL_FIGURES = 120 };
 
 typedef struct {
-    const char *path, *title;
-    const Catalogue *catalogue; // sorted
-    size_t unreadable;          // results that are not in it
-    size_t most_figures;        // how many detections have their evidence drawn
-    // Lends the samples of a source that has them, until the next call.
-    const Observation *(*observe)(void *context, size_t source, Error *error);
-    void *context;
+    const char *path;
+    const char *title;   // for when the workunits are not all of one recording; it may be NULL
+    Survey *survey;      // sifted, and not empty. A workunit that turns out to be bad is counted in it.
+    size_t most_figures; // how many detections have their evidence drawn
 } Page;
 
 // Fails if writing the page would replace this input.

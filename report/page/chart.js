@@ -1,10 +1,12 @@
 // Charts: SVG with labelled axes, drawn at the size at which they are shown so that text stays legible.
 // An axis is {range, title}, and perhaps {origin, size}: its ticks count units of `size` from `origin`.
+// Or it brings its own `ticks`, each {at, text}.
 
 const MARGIN = { left: 54, right: 10, top: 10, bottom: 42 };
 
 function ticksOf(axis, wanted) {
   const { origin = 0, size = 1 } = axis;
+  if (axis.ticks) return axis.ticks;
   const [low, high] = extent(axis.range.map((end) => (end - origin) / size));
   const rough = (high - low) / Math.max(wanted, 4);
   if (!(rough > 0 && Number.isFinite(rough))) return [];
@@ -84,9 +86,9 @@ function frequencyAxis([low, high]) {
   return { range: [low, high], origin, size: unit.size, title: `${unit.name} from ${hertz(origin, step)}` };
 }
 
-function timeAxis(range) {
-  const unit = timeUnit(Math.max(...range));
-  return { range, size: unit.size, title: `Time (${unit.name})` };
+function timeAxis(range, origin = 0) {
+  const unit = timeUnit(Math.max(...range) - origin);
+  return { range, origin, size: unit.size, title: `Time (${unit.name})` };
 }
 
 function imageOf(picture, plot) {
@@ -108,9 +110,9 @@ function colourKey(picture, { right, top }) {
 }
 
 // Time runs down a waterfall.
-function waterfall(container, picture, { across, title, height, draw }) {
+function waterfall(container, picture, { across, title, up: given, height, draw }) {
   const [start, end] = picture.down;
-  const up = title ? { range: [end, start], title } : timeAxis([end, start]);
+  const up = given ?? (title ? { range: [end, start], title } : timeAxis([end, start]));
   return chart(container, {
     across, up, height, headroom: 14, above: (plot) => colourKey(picture, plot),
     draw: (plot) => [imageOf(picture, plot), ...draw(plot)],

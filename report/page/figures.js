@@ -49,10 +49,13 @@ function offsetAxis(detection, range) {
   return { range, size: unit.size, title: `${unit.name} from ${hertz(detection.freq, binWidth(detection) / 10)}` };
 }
 
+function guides({ x, top, bottom }) {
+  return [[top, 7], [bottom, -7]].map(([y, way]) =>
+    svg("path", { class: "guide", d: pathThrough([[x(0) - 5, y], [x(0), y + way], [x(0) + 5, y]]) }));
+}
+
 function pictureFigure(detection, caption, title) {
   const { picture } = detection.evidence;
-  const guides = ({ x, top, bottom }) => [[top, 7], [bottom, -7]].map(([y, way]) =>
-    svg("path", { class: "guide", d: pathThrough([[x(0) - 5, y], [x(0), y + way], [x(0) + 5, y]]) }));
   return figureOf(waterfall(html("div", { class: "chart" }), picture, {
     across: offsetAxis(detection, picture.across), title, height: FIGURE_HEIGHT, draw: guides,
   }), caption);
@@ -61,6 +64,10 @@ function pictureFigure(detection, caption, title) {
 const DECHIRPED = "With the drift taken out, ";
 
 const FIGURES = {
+  track: (detection, { curve }) => [
+    pictureFigure(detection, `${DECHIRPED}a straight track is an upright line between the arrows.`),
+    curveFigure(curve, offsetAxis(detection, curve.across), "The mean spectrum along its path, while it lasts."),
+  ],
   spike: (detection, { curve }) => [
     pictureFigure(detection, `${DECHIRPED}a lasting tone is an upright line between the arrows.`),
     curveFigure(curve, offsetAxis(detection, curve.across), "The spectrum in which it was found."),

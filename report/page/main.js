@@ -1,83 +1,124 @@
 // The top of the page, and the start of the script.
 
+const MOST_LISTED = 12, MOST_BANDS = 8;
+
+function distinct(values) {
+  return [...new Set(values)];
+}
+
 function headline() {
-  const middle = hertz((lowestFreq + highestFreq) / 2, (highestFreq - lowestFreq) / 2);
-  if (!data.overview) return `${duration(lastTime)} of radio at ${middle}`;
-  const wide = highestFreq > 1.1 * lowestFreq, step = (highestFreq - lowestFreq) / 100;
-  const band = wide ? `from ${hertz(lowestFreq, step)} to ${hertz(highestFreq, step)}` : `around ${middle}`;
-  return `${counted(workunits.length, "workunit")} ${band}`;
+  const candidates = shortList.filter((source) => source.verdict === "candidate").length;
+  if (candidates) return counted(candidates, "candidate");
+  return shortList.length ? "No candidate, only interference" : "Nothing but noise";
 }
 
 function tally() {
-  if (!detections.length) return "Nothing passed the search's thresholds. ";
-  const merged = signals.length < detections.length ? `, in ${counted(detections.length, "detection")}` : "";
-  const more = data.leftOut ? `, and ${counted(data.leftOut, "more detection")} left out` : "";
-  return `The search found ${counted(signals.length, "signal")}${merged}${more}. `;
+  const middle = hertz((lowestFreq + highestFreq) / 2, (highestFreq - lowestFreq) / 2);
+  const wide = highestFreq > 1.1 * lowestFreq, step = (highestFreq - lowestFreq) / 100;
+  const band = wide ? `from ${hertz(lowestFreq, step)} to ${hertz(highestFreq, step)}` : `around ${middle}`;
+  const where = `${data.overview ? counted(searched.length, "workunit") : `${duration(lastTime)} of radio`} ${band}`;
+  if (!detections.length) return `Nothing passed the search's thresholds in ${where}.`;
+  const more = data.leftOut ? ` The page leaves out ${counted(data.leftOut, "more detection")}.` : "";
+  if (!shortList.length) return `Noise alone can give all that was detected in ${where}.${more}`;
+  const clear = shortList.length === 1 ? "One source stands" : `${GROUPED.format(shortList.length)} sources stand`;
+  return `${clear} clear of the noise in ${where}. Such signals nearly always turn out to be made on Earth.${more}`;
 }
 
-function judgement() {
-  const clear = signals.filter((signal) => standsClear(signal.best)).length;
-  if (clear) {
-    let who = clear === 1 ? "One stands" : `${GROUPED.format(clear)} stand`;
-    if (clear === signals.length) who = clear === 1 ? "It stands" : "They all stand";
-    return [html("strong", {}, `${who} clear of the noise.`),
-      " Such signals nearly always turn out to be made on Earth."];
+function shortListRow(source) {
+  const { rank, best, rate, reason } = source;
+  const button = html("button", {},
+    html("span", { class: "rank" }, rank), badge(source),
+    html("span", { class: "freq" }, icon(best.kind), hertz(placeOf(best).freq, 1)),
+    html("span", { class: "rate" }, `${signed(rate, 3)} Hz/s`), html("span", { class: "why" }, sentence(reason)));
+  button.onclick = () => showEvidence(best);
+  return html("li", {}, button);
+}
+
+function showShortList(list) {
+  list.append(...shortList.slice(0, MOST_LISTED).map(shortListRow));
+  const rest = shortList.length - MOST_LISTED;
+  if (rest <= 0) return;
+  list.append(html("li", { class: "rest" }, html("a", { href: "#list" }, `and ${GROUPED.format(rest)} more`)));
+}
+
+// Bands that touch are told as one.
+function bandsOf(kind) {
+  const bands = [];
+  for (const { band: [low, high] } of data.gaps.filter((gap) => gap.kind === kind)) {
+    if (bands.length && low <= bands.at(-1)[1] + 0.01) bands.at(-1)[1] = Math.max(bands.at(-1)[1], high);
+    else bands.push([low, high]);
   }
-  return detections.length ? ["None is stronger than noise alone can give."] : [];
+  const told = bands.slice(0, MOST_BANDS).map((band) => band.map((hz) => hertz(hz, 1)).join(" to "));
+  return bands.length > MOST_BANDS ? [...told, `${bands.length - MOST_BANDS} more`] : told;
 }
 
-function overflowNote() {
-  const count = workunits.filter((workunit) => workunit.overflow).length;
-  if (!count) return "";
-  const which = data.overview ? `in ${counted(count, "workunit")}` : "here";
-  return ` The list filled up ${which}, so the search stopped early and may have missed others.`;
+// "0.3", or "0 to 0.3".
+function spanOf(values) {
+  return values.length ? distinct(extent(values).map((value) => rounded(value, 2))).join(" to ") : "";
 }
 
-function unreadableNote() {
-  return data.unreadable ? ` ${counted(data.unreadable, "more result")} could not be read.` : "";
+function showUnsearched(section) {
+  const count = (kind) => data.gaps.filter((gap) => gap.kind === kind).length;
+  const reached = searched.filter((w) => w.overflow).map((w) => w.driftReached);
+  const items = [
+    [data.unreadable, `${counted(data.unreadable, "file")} could not be used.`],
+    [data.missing, `There is no result for ${counted(data.missing, "workunit")}.`, "missing"],
+    [reached.length, `The list of signals filled up in ${counted(reached.length, "workunit")}, ` +
+      `which stopped the search at a drift of ${spanOf(reached)} Hz/s.`, "overflow"],
+    [count("crowded"), `The weakest tracks were left out of ${counted(count("crowded"), "workunit")}.`, "crowded"],
+    [count("notch"), "Notches were filled with noise.", "notch"],
+  ].filter(([any]) => any);
+  section.hidden = !items.length;
+  section.querySelector("ul").append(...items.map(([, text, kind]) =>
+    html("li", {}, text, html("small", {}, bandsOf(kind).join(", ")))));
 }
 
 function skyFact() {
-  const [{ ra, dec, angleRange, beam }] = workunits;
-  const alike = workunits.every((workunit) => workunit.ra === ra && workunit.dec === dec);
-  let motion = angleRange < beam ? "staring at one spot" : `sweeping ${rounded(angleRange, 2)}° of sky`;
-  if (!alike) motion = "and others";
-  return ["Pointing", skyPosition(ra, dec), motion];
+  const targets = distinct([...workunits].sort((a, b) => a.start - b.start).map((w) => w.target).filter(Boolean));
+  const places = distinct(workunits.filter((w) => w.ra !== null).map((w) => skyPosition(w.ra, w.dec)));
+  if (targets.length > 1) return ["Targets", targets.slice(0, 6).join(", "), targets.length > 6 ? "and others" : ""];
+  const sweep = extent(workunits.map((w) => w.angleRange))[1];
+  let remark = sweep > 0.05 && places.length ? `sweeping ${rounded(sweep, 2)}° of sky` : "";
+  if (places.length > 1) remark = `and ${counted(places.length - 1, "other place")}`;
+  if (targets.length) return ["Target", targets[0], `${places[0] ?? ""} ${remark}`];
+  return ["Pointing", places[0] ?? "Not stated", remark];
 }
 
-function sourceFact() {
-  const recordings = [...new Set(workunits.map((workunit) => workunit.recording).filter(Boolean))];
-  const samples = workunits.reduce((sum, workunit) => sum + workunit.duration * workunit.sampleRate, 0);
-  const amount = samples.toLocaleString("en", { notation: "compact", compactDisplay: "long" });
-  if (recordings.length === 1) return ["Recording", recordings[0], data.overview ? "" : "one piece of it"];
-  const depths = [...new Set(workunits.map((workunit) => workunit.bits))].sort();
-  return ["Samples", amount, `complex, ${depths.map((bits) => `${bits}-bit`).join(" and ")}`];
+// An overflow stops the five kinds, but never the tracks.
+function driftFact() {
+  const tracks = spanOf(searched.filter((w) => w.trackDrift !== null).map((w) => w.trackDrift));
+  const rest = spanOf(searched.filter((w) => w.fastestDrift !== null).map((w) => w.driftReached ?? w.fastestDrift));
+  if (tracks) return ["Drift searched", `±${tracks} Hz/s`, `for tracks${rest && `, and ±${rest} for the rest`}`];
+  const stopped = searched.some((w) => w.overflow);
+  return ["Drift searched", rest ? `±${rest} Hz/s` : "Not known", stopped ? "as far as overflows let it" : ""];
 }
 
 function observationFacts() {
-  const [day, time] = utc(0);
-  const pairs = workunits.reduce((sum, workunit) => sum + workunit.pairs, 0);
+  const [day, time] = utc(0), scans = distinct(workunits.map((w) => w.scan)).length;
+  const lasting = `${scans > 1 ? `${scans} scans over` : "for"} ${duration(lastTime)}`, [{ recording }] = workunits;
   return factElements([
-    ["Recorded", day, `${time.split(".")[0]} UTC, ${data.overview ? "over" : "for"} ${duration(lastTime)}`],
+    isDated ? ["Recorded", day, `${time.split(".")[0]} UTC, ${lasting}`] : ["Recorded", "Date not stated", lasting],
     skyFact(),
     ["Band", `${bandwidth(highestFreq - lowestFreq)} wide`,
       `from ${hertz(lowestFreq, (highestFreq - lowestFreq) / 10)}`],
-    ["Drift searched", `±${rounded(fastestDrift, 2)} Hz/s`, `in ${counted(pairs, "trial")}`],
-    sourceFact(),
+    driftFact(),
+    ...(recording && !data.overview ? [["Recording", recording, "one piece of it"]] : []),
   ]);
 }
 
 function showPage() {
   find("#headline").textContent = headline();
-  find("#verdict").append(tally(), ...judgement(), overflowNote(), unreadableNote());
+  find("#verdict").textContent = tally();
+  showShortList(find("#short-list"));
+  showWaterfall(find("#band"));
   find("#facts").append(...observationFacts());
-  find("footer").textContent = `Made by starsift ${data.version}. This file is complete, and needs no network.`;
-  (data.overview ? showCoverage : showWaterfall)(find("#band"));
+  showUnsearched(find("#unsearched"));
   for (const id of ["#drift", "#list", "#evidence"]) find(id).hidden = !detections.length;
   find("#misses").hidden = !misses.length;
+  showCards();
   showDriftMap(find("#drift"));
   showTable(find("#list"));
-  showCards();
+  find("footer").textContent = `Made by starsift ${data.version}. This file is complete, and needs no network.`;
 }
 
 showPage();

@@ -1,6 +1,6 @@
 // The two maps of everything: time against frequency, and frequency against drift.
 
-const MOST_TRACKS = 300, MOST_LABELS = 12, LAYERS = 40, REACH = 18;
+const MOST_PATHS = 300, MOST_LABELS = 16, LAYERS = 40, REACH = 18;
 
 function markRadius(detection) {
   const surprise = clamp(-Math.log10(detection.expected), 0, 9) / 9;
@@ -26,12 +26,12 @@ function markLabels(points, plot) {
   for (const point of points) {
     if (placed.length === MOST_LABELS) break;
     const crowded = placed.some(({ x, y }) => Math.abs(x - point.x) < 24 && Math.abs(y - point.y) < 13);
-    if (point.detection.signal.best === point.detection && !crowded) placed.push(point);
+    if (point.detection.source.best === point.detection && !crowded) placed.push(point);
   }
   return placed.map(({ detection, x, y }) => {
     const side = x > plot.right - 30 ? -1 : 1;
     return label(x + side * (markRadius(detection) + 5), clamp(y + 4, plot.top + 11, plot.bottom - 2),
-      detection.signal.number, side > 0 ? "start" : "end", { class: "note label" });
+      detection.source.rank, side > 0 ? "start" : "end", { class: "note label" });
   });
 }
 
@@ -66,58 +66,80 @@ function markLayer(container) {
   };
 }
 
-// The stretch over which a detection was watched, along its drift.
-function trackOf(detection, { x, y }) {
-  const { time, span, freq, rate } = placeOf(detection);
-  const ends = [-span / 2, span / 2].flatMap((away) => [x(freq + rate * away), y(time + away)]);
-  return line(...ends, `path ${detection.kind}`);
-}
-
-function timeMarks(container, shown, wantsTrack) {
-  const marks = markLayer(container);
-  const tracked = shown.filter((d) => d.kind !== "autocorr" && wantsTrack(d)).slice(0, MOST_TRACKS);
-  return (plot) => [
-    ...tracked.map((detection) => trackOf(detection, plot)),
-    ...marks(plot, shown, ({ freq, time }) => ({ x: plot.x(freq), y: plot.y(time) })),
-  ];
-}
-
-// Only faint signals get their track: a strong one may show by itself, and a line would hide it.
-function showWaterfall(figure) {
-  const container = figure.querySelector(".chart"), picture = data.waterfall;
-  const draw = timeMarks(container, signals.map((signal) => signal.best), (detection) =>
-    !standsClear(detection) && detection.signal.number <= MOST_LABELS);
-  waterfall(container, picture, { across: frequencyAxis(picture.across), height: 380, draw });
-  figure.querySelector("figcaption").textContent =
-    "The whole workunit, with the receiver's own colouring evened out. Brighter is more power. Most signals are " +
-    "too faint to see here: a mark shows where each was strongest, and dashes a faint one's track.";
+// The stretch over which a detection was watched, along its drift. A wide one is somewhere within an outline.
+function pathOf(detection, { x, y }) {
+  const { time, span, freq, rate, width = 0 } = placeOf(detection);
+  const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([end, side]) =>
+    [x(freq + rate * end * span / 2 + side * width), y(time + end * span / 2)]);
+  const isWide = x(freq + width) - x(freq) > 2;
+  return svg("path", {
+    class: `path ${detection.source.verdict}${isWide ? " wide" : ""}`,
+    d: isWide ? `${pathThrough(corners)}Z` : pathThrough(corners.slice(0, 2)),
+  });
 }
 
 function tilePath({ band: [low, high], start, duration: seconds }, { x, y }) {
-  const width = Math.max(x(high) - x(low), 3), height = Math.max(y(start + seconds) - y(start), 3);
+  const width = Math.max(x(high) - x(low), 1.5), height = Math.max(y(start + seconds) - y(start), 1.5);
   return `M${x(low)},${y(start)}h${width}v${height}h${-width}Z`;
 }
 
-function showCoverage(figure) {
-  const container = figure.querySelector(".chart");
-  const shown = signals.flatMap((signal) => (standsClear(signal.best) ? firstOfEachWorkunit(signal) : signal.best));
-  const marks = timeMarks(container, shown, (detection) => standsClear(detection.signal.best));
-  const tiles = (plot, overflow) => svg("path", {
-    class: overflow ? "tile overflow" : "tile",
-    d: workunits.filter((w) => Boolean(w.overflow) === overflow).map((w) => tilePath(w, plot)).join(""),
-  });
-  chart(container, {
-    across: frequencyAxis(padded([lowestFreq, highestFreq], 0.01)), up: timeAxis(padded([lastTime, 0], 0.025)),
-    height: 420, draw: (plot) => [tiles(plot, false), tiles(plot, true), ...marks(plot)],
-  });
-  figure.querySelector("figcaption").textContent =
-    "Each tile is a workunit; a purple one overflowed, so its search stopped early. A signal that stands clear of " +
-    "the noise is marked in every workunit that saw it, with dashes along its track.";
+function tiles(parts, style, plot) {
+  return svg("path", { class: style, d: parts.map((part) => tilePath(part, plot)).join("") });
 }
 
-function firstOfEachWorkunit(signal) {
+function hatching() {
+  return svg("defs", {}, svg("pattern", {
+    id: "hatch", width: 7, height: 7, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)",
+  }, svg("rect", { width: 7, height: 7, class: "veil" }), svg("rect", { width: 1.5, height: 7, class: "stripe" })));
+}
+
+// What no result covers stays hatched, and what was searched only in part is hatched over its picture.
+function showPanel(container, { across, down, picture }) {
+  const holds = ({ freq, time }) => freq >= across[0] && freq <= across[1] && time >= down[0] && time <= down[1];
+  const marks = markLayer(container);
+  const marked = (data.overview ? shortList : sources).map((source) => source.best).filter(holds);
+  const paths = shortList.flatMap(firstOfEachWorkunit).filter((d) => d.kind !== "autocorr");
+  const whole = { band: across, start: down[0], duration: down[1] - down[0] };
+  const draw = (plot) => [
+    hatching(), tiles([whole], "unsearched", plot), tiles(searched, "tile", plot),
+    ...(picture ? [imageOf(picture, plot)] : []), tiles(data.gaps, "unsearched gap", plot),
+    ...paths.slice(0, MOST_PATHS).reverse().map((detection) => pathOf(detection, plot)),
+    ...marks(plot, marked, ({ freq, time }) => ({ x: plot.x(freq), y: plot.y(time) })),
+  ];
+  chart(container, {
+    across: frequencyAxis(across), up: timeAxis([down[1], down[0]], down[0]),
+    height: 420, headroom: 14, above: (plot) => (picture ? colourKey(picture, plot) : []), draw,
+  });
+}
+
+function panelName({ across: [low, high], down: [start] }) {
+  return `${utc(start).join(" ")}, ${hertz((low + high) / 2, (high - low) / 2)}`;
+}
+
+function showWaterfall(figure) {
+  const panels = data.panels ?? [{ ...data.waterfall, picture: data.waterfall }];
+  const show = (panel) => {
+    const container = html("div", { class: "chart" });
+    figure.querySelector(".chart").replaceWith(container);
+    showPanel(container, panel);
+    figure.querySelector("figcaption").textContent =
+      (panel.picture ? "Brighter is more power, but most signals are too faint to show. "
+                     : "Blue was searched, but its samples were not at hand to draw. ") +
+      "Lines are the paths of candidates, in green, and of interference, in grey; an outline holds one that " +
+      "curves or spreads. Hatched parts were not searched, or not to the end.";
+  };
+  if (panels.length > 1) {
+    const chooser = html("select", { "aria-label": "Observation to show" },
+      ...panels.map((panel) => html("option", {}, panelName(panel))));
+    chooser.onchange = () => show(panels[chooser.selectedIndex]);
+    figure.prepend(chooser);
+  }
+  show(panels[0]);
+}
+
+function firstOfEachWorkunit(source) {
   const seen = new Set();
-  return signal.detections.filter(({ workunit }) => !seen.has(workunit) && seen.add(workunit));
+  return source.detections.filter(({ workunit }) => !seen.has(workunit) && seen.add(workunit));
 }
 
 function padded([from, to], share) {

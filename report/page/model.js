@@ -3,23 +3,26 @@
 const data = JSON.parse(find("#data").textContent);
 const workunits = data.workunits;
 
-// `expected` becomes the count for all the workunits on the page.
 function readDetection(row) {
   const detection = {};
   data.detections[0].forEach((name, i) => { detection[name] = row[i]; });
-  if (detection.expected !== null) detection.expected *= workunits.length;
   detection.workunit = workunits[detection.workunit];
   return Object.assign(detection, { tone: data.tones[detection.id], evidence: data.evidence[detection.id] });
 }
 
-// A signal is all the detections of one thing. Both come least like noise first.
-function gatherSignals(members) {
+// A source is all the detections of one thing. They come in order of rank, each with its best first.
+function gatherSources(members) {
   const byGroup = new Map();
   for (const detection of members) {
-    if (!byGroup.has(detection.group))
-      byGroup.set(detection.group, { number: byGroup.size + 1, best: detection, detections: [] });
-    detection.signal = byGroup.get(detection.group);
-    detection.signal.detections.push(detection);
+    const { group, expected } = detection;
+    if (!byGroup.has(group)) {
+      byGroup.set(group, {
+        rank: byGroup.size + 1, best: detection, detections: [], stack: data.stacks[group],
+        verdict: "noise", odds: expected, rate: placeOf(detection).rate, ...data.verdicts[group],
+      });
+    }
+    detection.source = byGroup.get(group);
+    detection.source.detections.push(detection);
   }
   return [...byGroup.values()];
 }
@@ -27,25 +30,28 @@ function gatherSignals(members) {
 const everything = data.detections.slice(1).map(readDetection);
 const detections = everything.filter((detection) => detection.reported);
 const misses = everything.filter((detection) => !detection.reported);
-const signals = gatherSignals(detections);
+const sources = gatherSources(detections);
+const shortList = sources.filter((source) => source.verdict !== "noise");
+const searched = workunits.filter((workunit) => workunit.hasResult);
 
 const [lowestFreq, highestFreq] = extent(workunits.flatMap((w) => w.band));
 const lastTime = extent(workunits.map((w) => w.start + w.duration))[1];
-const fastestDrift = extent(workunits.map((w) => w.fastestDrift))[1];
+const fastestDrift = extent(workunits.flatMap((w) => [w.fastestDrift, w.trackDrift]))[1];
+const isDated = Boolean(data.start) && !workunits.some((workunit) => workunit.undated);
 
-// Where a signal is best placed: by its refined tone, if it has one.
+// Where a detection is best placed: by its refined tone, if it has one.
 function placeOf(detection) {
   return detection.tone ?? detection;
 }
 
-function standsClear(detection) {
-  return detection.reported && detection.expected < 1e-3;
+const VERDICTS = { candidate: "Candidate", interference: "Interference", noise: "Like noise" };
+
+function badge(source) {
+  return html("span", { class: `badge ${source?.verdict ?? ""}` }, VERDICTS[source?.verdict] ?? "Below the threshold");
 }
 
-function standing(detection) {
-  if (!detection.reported) return "Below the threshold";
-  if (standsClear(detection)) return "Clear of the noise";
-  return detection.expected < 0.05 ? "Unusual for noise" : "Like noise";
+function sentence(text) {
+  return `${text[0].toUpperCase()}${text.slice(1)}.`;
 }
 
 function binWidth(detection) {
@@ -54,12 +60,12 @@ function binWidth(detection) {
 
 // ["2018-12-16", "10:12:14.7"], for seconds since the first workunit began.
 function utc(seconds) {
-  if (!data.start) return ["Date unknown", `${fixed(seconds, 1)} s`];
+  if (!isDated) return ["Date unknown", `${fixed(seconds, 1)} s`];
   const [day, time] = new Date(Date.parse(data.start) + 100 * Math.round(10 * seconds)).toISOString().split("T");
   return [day, time.slice(0, 10)];
 }
 
 function summary(detection) {
   const title = `${KINDS[detection.kind].title}, ${rounded(detection.power)} × the mean`;
-  return `${detection.signal.number}. ${title}\n${hertz(detection.freq, 1)}, ${signed(detection.rate, 3)} Hz/s`;
+  return `${detection.source.rank}. ${title}\n${hertz(detection.freq, 1)}, ${signed(detection.rate, 3)} Hz/s`;
 }

@@ -1,4 +1,4 @@
-// The sortable table. A row is a detection, or with `merged` the best detection of a signal.
+// The sortable table. A row is a detection, or with `merged` the best detection of a source.
 
 const ROWS_AT_A_TIME = 250;
 
@@ -8,16 +8,17 @@ function tableColumns(merged) {
   const column = (title, units, key, show) => ({ title, units, key, show });
   const when = lastTime > 86400 ? (time) => utc(time).join(" ") : (time) => utc(time)[1];
   return [
-    column("Signal", "", (d) => d.signal.number, (number, d) => openButton(number, d)),
+    column("Rank", "", (d) => d.source.rank, (number, d) => openButton(number, d)),
     column("Kind", "", (d) => d.kind, (kind) => html("span", {}, icon(kind), KINDS[kind].title)),
     column("Frequency", unit.name, (d) => place(d).freq, (hz) => fixed(hz / unit.size, decimalsFor(0.01 / unit.size))),
-    column("Drift", "Hz/s", (d) => place(d).rate, (rate) => signed(rate, 3)),
-    column("Time", "UTC", (d) => place(d).time, when),
+    column("Drift", "Hz/s", (d) => (merged ? d.source.rate : d.rate), (rate) => signed(rate, 3)),
+    column("Time", isDated ? "UTC" : "from the start", (d) => place(d).time, when),
     column("Power", "× the mean", (d) => d.power, (power) => fixed(power, 2)),
     column("Period", "or delay, s", (d) => d.period, (period) => (period ? fixed(period, 4) : "")),
-    merged ? column("Detections", "", (d) => d.signal.detections.length, String)
+    merged ? column("Detections", "", (d) => d.source.detections.length, String)
            : column("FFT", "length", (d) => d.length, String),
-    column("From noise", "estimated", (d) => d.expected, briefOdds),
+    column("From noise", "estimated", (d) => (merged ? d.source.odds : d.expected), briefOdds),
+    column("Verdict", "", (d) => d.source.verdict, (verdict) => VERDICTS[verdict]),
   ];
 }
 
@@ -28,13 +29,13 @@ function openButton(number, detection) {
 
 function tableRow(detection, columns) {
   const cells = columns.map(({ key, show }) => html("td", {}, show(key(detection), detection)));
-  const row = html("tr", { class: standsClear(detection) ? "clear" : "" }, ...cells);
+  const row = html("tr", { class: detection.source.verdict }, ...cells);
   row.onclick = () => showEvidence(detection);
   return row;
 }
 
 function sortedRows(merged, key, direction) {
-  const rows = merged ? signals.map((signal) => signal.best) : [...detections];
+  const rows = merged ? sources.map((source) => source.best) : [...detections];
   return rows.sort((a, b) => direction * ((key(a) > key(b)) - (key(a) < key(b))));
 }
 
@@ -68,7 +69,7 @@ function showTable(section) {
   };
 
   merge.checked = data.overview || detections.length > ROWS_AT_A_TIME;
-  merge.parentNode.hidden = signals.length === detections.length;
+  merge.parentNode.hidden = sources.length === detections.length;
   merge.onchange = refresh;
   more.onclick = extend;
   refresh();

@@ -81,10 +81,11 @@ def test_everything_is_drawn_and_fits(show, all_kinds, stated, width):
     assert len(page.each("tbody tr")) == len(stated(all_kinds[1]))
     for kind in ["spike", "autocorr", "gaussian", "pulse", "triplet"]:
         assert page.each(f"#drift .mark.{kind}")
-        assert set(page.each(f"article.{kind}", "node.querySelectorAll('.chart').length")) == {2}
+        page.click(f"tbody tr:has(.{kind})")
+        assert len(page.each(f"article:focus.{kind} .chart")) == 2
+        assert len(page.each("article:focus .ring")) == {"triplet": 3, "gaussian": 0, "autocorr": 2}.get(kind, 1)
+        assert len(page.each("article:focus .fit")) == (kind == "gaussian")
     assert set(page.each(".chart", "node.querySelectorAll('.axis').length")) == {2}
-    assert set(page.each("article.triplet", "node.querySelectorAll('.ring').length")) == {3}
-    assert page.each("article.gaussian .fit")
     assert all("Noise alone" in text and "estimate" in text for text in page.each("#cards .odds"))
     assert not any(word in page.each("main")[0] for word in ["NaN", "undefined", "Infinity"])
 
@@ -130,11 +131,11 @@ def test_markup_in_a_name_stays_text(show, searched):
     assert (len(page.each("script")), page.each("img")) == (2, [])
 
 
-def test_an_overview_lists_signals_and_not_detections(show, recording):
+def test_an_overview_lists_sources_and_not_detections(show, recording):
     page = show(*recording, width=360)
     assert page.each("#name") == ["dish.cf32"]
     assert page.each("html", "node.scrollWidth <= node.clientWidth") == [True]
-    drifts = page.each("tr.clear:has(.spike) td:nth-child(4)")
+    drifts = page.each("tbody tr:not(.noise):has(.spike) td:nth-child(4)")
     assert sorted(round(float(text.replace("\N{MINUS SIGN}", "-")), 1) for text in drifts) == [0, 4]
     assert "other workunits" in page.each(".where")[0]
 

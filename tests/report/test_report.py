@@ -70,17 +70,19 @@ def test_the_page_is_the_same_wherever_it_goes(starsift, all_kinds):
     assert piped.stdout == Path("sky.html").read_bytes()
 
 
-def clear_signals(data):
+def spikes_of_clear_sources(data):
     groups = {}
     for detection in data["detections"]:
-        groups.setdefault(detection["group"], []).append(detection)
-    return [group for group in groups.values() if group[0]["kind"] == "spike" and group[0]["expected"] < 1e-6]
+        if detection["kind"] == "spike" and str(detection["group"]) in data["verdicts"]:
+            groups.setdefault(detection["group"], []).append(detection)
+    return groups.values()
 
 
 @pytest.mark.parametrize("with_workunits", [True, False])
 def test_an_overview_has_each_tone_once(page_data, recording, with_workunits):
     data = page_data(*(recording if with_workunits else recording[1:]))
-    steady, drifting = sorted(clear_signals(data), key=lambda group: group[0]["freq"])
+    assert len(data["verdicts"]) == 2
+    steady, drifting = sorted(spikes_of_clear_sources(data), key=lambda group: group[0]["freq"])
     assert all(abs(found["freq"] - (100e6 - 3210)) < 25 for found in steady)
     assert all(abs(found["freq"] - (100e6 + 4980 + 4 * found["time"])) < 25 for found in drifting)
     windows = {workunit["start"] for workunit in data["workunits"]}

@@ -1,0 +1,280 @@
+// Within a workunit, the best detections become leaders and take in the rest that they explain. Each leader
+// that may be real then follows its path through the workunits around it, and joins the leaders that it
+// meets. Every step looks at a bounded number of others, so the time goes as the number of detections.
+#include "candidates/merge.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "candidates/coverage.h"
+
+enum {
+    MOST_TAKERS = 256,   // leaders of a workunit that take in others
+    MOST_EACH_SIDE = 16, // leaders of a workunit that a passing path is held against
+    MOST_LINKS = 64,
+    HOPEFUL_TRACKS = 4, // of each workunit: they look for company even if they are like noise
+    MOST_LOOKS = 16,    // independent detections that count toward a source's odds
+    MUCH_FINER = 4,
+};
+
+// Two detections at different times or in different workunits are joined only if noise would seldom have
+// put the weaker one there.
+static const double MOST_CHANCE = 1e-4;
+
+// A generous count of the workunits in which a track might have found a second one by luck.
+static const double LUCKY_PLACES = 32;
+
+// Odds longer than exp(-69), or 1e-30, say nothing about which of two detections is the better.
+static const float BEYOND_DOUBT = 69;
+
+// A workunit's leaders are ordered by their frequency at its middle.
+typedef struct {
+    float offset; // Hz from the workunit's lower edge
+    uint32_t detection;
+} Leader;
+
+typedef struct {
+    uint32_t count;
+    float doubt; // Hz: the most by which any offset may be wrong
+} Leaders;
+
+typedef struct {
+    Survey *survey;
+    Leader *leaders;  // each workunit's begin where its detections do
+    Leaders *summary; // by workunit
+    float *finest;    // by detection: for the best of a source, the narrowest bin among its leaders
+} Merger;
+
+// A track knows more of its source's path than one of the five kinds does.
+int compare_detections(const Detection *a, const Detection *b) {
+    bool a_is_track = a->path.kind == TRACK && stands_clear(a->significance);
+    bool b_is_track = b->path.kind == TRACK && stands_clear(b->significance);
+    int order = ORDER(b_is_track, a_is_track);
+    if (!order && a_is_track) order = ORDER(b->significance, a->significance);
+    if (!order) order = ORDER(fminf(b->significance, BEYOND_DOUBT), fminf(a->significance, BEYOND_DOUBT));
+    if (!order) order = ORDER(b->path.power, a->path.power);
+    if (!order) order = ORDER(a->workunit, b->workunit);
+    return order ? order : ORDER(a->number, b->number);
+}
+
+static int by_merit(const void *a, const void *b) {
+    return compare_detections(a, b);
+}
+
+static int by_offset(const void *first, const void *second) {
+    const Leader *a = first, *b = second;
+    int order = ORDER(a->offset, b->offset);
+    return order ? order : ORDER(a->detection, b->detection);
+}
+
+// How often noise gives a detection as strong as this one, and as near to the other's path.
+static double chance_of_fit(const Survey *survey, const Detection *detection, Fit fit) {
+    const Coverage *workunit = &survey->workunits[detection->workunit];
+    double drift = detection->path.kind == TRACK ? workunit->track_drift : workunit->classic_drift;
+    return exp(-detection->significance) * fmin(2 * fit.hz_room / workunit->sample_rate, 1) *
+           (drift > fit.rate_room ? fit.rate_room / drift : 1);
+}
+
+static bool is_telling(const Survey *survey, const Detection *a, const Detection *b, Fit fit) {
+    bool is_one_look = a->workunit == b->workunit &&
+                       2 * fabs(a->path.time - b->path.time) < a->path.duration + b->path.duration;
+    return fit.misfit <= 1 && (is_one_look || chance_of_fit(survey, a->significance < b->significance ? a : b,
+                                                            fit) < MOST_CHANCE);
+}
+
+// A wide bin holds many things, so it says nothing of a much narrower detection.
+static bool is_coarser(const Path *path, double bin) {
+    return path->kind != TRACK && path->bin >= MUCH_FINER * bin;
+}
+
+static uint32_t taker_of(const Survey *survey, const Detection *detection, const Leader *leaders,
+                         const Path *paths, uint32_t count) {
+    Path path = detection_path(survey, detection);
+    uint32_t taker = NO_INDEX;
+    double least_misfit = INFINITY;
+    for (uint32_t i = 0; i < count && i < MOST_TAKERS; i++) {
+        if (tone_raises_echo(&paths[i], &path)) return leaders[i].detection;
+        if (is_coarser(&paths[i], path.bin)) continue;
+        Fit fit = paths_fit(&paths[i], &path);
+        if (fit.misfit >= least_misfit ||
+            !is_telling(survey, &survey->detections[leaders[i].detection], detection, fit))
+            continue;
+        least_misfit = fit.misfit;
+        taker = leaders[i].detection;
+    }
+    return taker;
+}
+
+static void choose_leaders(Merger *merger, size_t index) {
+    const Survey *survey = merger->survey;
+    const Coverage *workunit = &survey->workunits[index];
+    Leader *leaders = &merger->leaders[workunit->first];
+    Leaders *summary = &merger->summary[index];
+    Path paths[MOST_TAKERS];
+    double middle = workunit->start + workunit->duration / 2;
+    qsort(&survey->detections[workunit->first], workunit->count, sizeof(Detection), by_merit);
+    for (uint32_t i = workunit->first; i < workunit->first + workunit->count; i++) {
+        Detection *detection = &survey->detections[i];
+        detection->best = taker_of(survey, detection, leaders, paths, summary->count);
+        if (detection->best != NO_INDEX) continue;
+        Path path = detection_path(survey, detection);
+        detection->best = i;
+        merger->finest[i] = path.bin;
+        if (summary->count < MOST_TAKERS) paths[summary->count] = path;
+        leaders[summary->count++] = (Leader){(float)(path_freq_at(&path, middle) - workunit->band.low_hz), i};
+        double doubt = path.kind == TRACK ? 4 * path_doubt_at(&path, middle) : INFINITY;
+        summary->doubt = fmaxf(summary->doubt, (float)doubt);
+    }
+    qsort(leaders, summary->count, sizeof *leaders, by_offset);
+}
+
+static uint32_t best_of(Detection *all, uint32_t index) {
+    while (all[index].best != index) index = all[index].best = all[all[index].best].best;
+    return index;
+}
+
+// A coarse detection may fit two fine sources, and must not weld them: it joins the first and no other.
+static void join(Merger *merger, uint32_t seeker, const Path *path, uint32_t other) {
+    Detection *all = merger->survey->detections;
+    uint32_t a = best_of(all, seeker), b = best_of(all, other);
+    if (a == b || is_coarser(path, fmaxf(merger->finest[a], merger->finest[b]))) return;
+    uint32_t better = compare_detections(&all[a], &all[b]) < 0 ? a : b;
+    all[a].best = all[b].best = better;
+    merger->finest[better] = fminf(merger->finest[a], merger->finest[b]);
+}
+
+// The leaders that one has met, the closest first.
+typedef struct {
+    uint32_t seeker;
+    Path path;
+    struct {
+        double misfit;
+        uint32_t detection;
+    } items[MOST_LINKS + 1];
+    size_t count;
+} Links;
+
+static void meet(const Survey *survey, uint32_t other, Links *links) {
+    Path path = detection_path(survey, &survey->detections[other]);
+    if (other == links->seeker || is_coarser(&path, links->path.bin))
+        return; // that one does its own choosing
+    Fit fit = paths_fit(&links->path, &path);
+    if (!is_telling(survey, &survey->detections[links->seeker], &survey->detections[other], fit)) return;
+    size_t at = links->count;
+    for (; at > 0 && links->items[at - 1].misfit > fit.misfit; at--) links->items[at] = links->items[at - 1];
+    links->items[at].misfit = fit.misfit;
+    links->items[at].detection = other;
+    links->count += links->count < MOST_LINKS;
+}
+
+static void meet_in_workunit(const Merger *merger, uint32_t index, Links *links) {
+    const Coverage *workunit = &merger->survey->workunits[index];
+    const Leader *leaders = &merger->leaders[workunit->first];
+    Leaders summary = merger->summary[index];
+    double middle = workunit->start + workunit->duration / 2;
+    double offset = path_freq_at(&links->path, middle) - workunit->band.low_hz;
+    double doubt =
+        summary.doubt + (links->path.kind == TRACK ? 4 * path_doubt_at(&links->path, middle) : INFINITY);
+    uint32_t low = 0, high = summary.count;
+    while (low < high) {
+        uint32_t half = (low + high) / 2;
+        if (leaders[half].offset < offset)
+            low = half + 1;
+        else
+            high = half;
+    }
+    for (uint32_t i = low;
+         i < summary.count && i < low + MOST_EACH_SIDE && leaders[i].offset <= offset + doubt; i++)
+        meet(merger->survey, leaders[i].detection, links);
+    for (uint32_t i = low; i-- > 0 && i + MOST_EACH_SIDE >= low && leaders[i].offset >= offset - doubt;)
+        meet(merger->survey, leaders[i].detection, links);
+}
+
+static void follow_leaders(Merger *merger, size_t index) {
+    const Survey *survey = merger->survey;
+    uint32_t first = survey->workunits[index].first;
+    for (uint32_t i = 0; i < merger->summary[index].count; i++) {
+        Links links;
+        links.seeker = merger->leaders[first + i].detection, links.count = 0;
+        const Detection *seeker = &survey->detections[links.seeker];
+        bool is_hopeful = seeker->path.kind == TRACK && seeker->number < HOPEFUL_TRACKS;
+        if (!is_hopeful && detection_standing(survey, seeker) < 0) continue;
+        links.path = detection_path(survey, seeker);
+        Along along;
+        workunits_along(survey, &links.path, survey_reach(survey, seeker), &along);
+        for (size_t k = 0; k < along.count; k++) meet_in_workunit(merger, along.items[k], &links);
+        for (size_t k = 0; k < links.count; k++)
+            join(merger, links.seeker, &links.path, links.items[k].detection);
+    }
+}
+
+// Neighbouring subbands and windows overlap, and so share their noise.
+static bool are_independent(const Survey *survey, const Detection *a, const Detection *b) {
+    const char *one = survey->workunits[a->workunit].polarisation;
+    const char *other = survey->workunits[b->workunit].polarisation;
+    return (*one && *other && strcmp(one, other) != 0) ||
+           2 * fabs(a->path.time - b->path.time) > 0.99 * (a->path.duration + b->path.duration);
+}
+
+// A track that comes again where it should, in other noise, is rarer than either sighting. Chances multiply,
+// less an allowance for the many ways in which two of them can make the same product.
+static double significance_of(const Survey *survey, const Detection *best) {
+    const Detection *looks[MOST_LOOKS] = {best};
+    size_t count = 1;
+    double alone = detection_standing(survey, best), together = alone;
+    for (const Detection *other = best; (other = detection_next(survey, other));) {
+        alone = fmax(alone, detection_standing(survey, other));
+        bool is_new = best->path.kind == TRACK && other->path.kind == TRACK && count < MOST_LOOKS;
+        for (size_t i = 0; is_new && i < count; i++) is_new = are_independent(survey, looks[i], other);
+        Fit fit = is_new ? paths_fit(&best->path, &other->path) : (Fit){.misfit = INFINITY};
+        if (fit.misfit > 1) continue;
+        looks[count++] = other;
+        double gain =
+            fmin(-log(LUCKY_PLACES * chance_of_fit(survey, other, fit)), fabsf(other->significance) + 30);
+        together += fmax(gain - log1p(fmax(best->significance + gain, 0)), 0);
+    }
+    return fmax(alone, together);
+}
+
+static bool make_sources(Survey *survey, Error *error) {
+    Detection *all = survey->detections;
+    size_t count = 0;
+    const Coverage *end = survey->workunits + survey->workunit_count;
+    for (const Coverage *workunit = survey->workunits; workunit < end; workunit++)
+        for (uint32_t i = workunit->first; i < workunit->first + workunit->count; i++) {
+            all[i].best = best_of(all, i);
+            all[i].next = NO_INDEX;
+            count += all[i].best == i;
+        }
+    if (!(survey->sources = allocate(count, sizeof(Source), error))) return false;
+    // Backward, so that each source's list runs forward.
+    for (const Coverage *workunit = end; workunit-- > survey->workunits;)
+        for (uint32_t i = workunit->first + workunit->count; i-- > workunit->first;) {
+            if (all[i].best == i) {
+                survey->sources[survey->source_count++] = (Source){.best = i, .days = 1};
+            } else {
+                all[i].next = all[all[i].best].next;
+                all[all[i].best].next = i;
+            }
+        }
+    for (Source *source = survey->sources; source < survey->sources + count; source++) {
+        for (uint32_t i = source->best; i != NO_INDEX; i = all[i].next) source->count++;
+        source->significance = (float)significance_of(survey, &all[source->best]);
+    }
+    return true;
+}
+
+bool merge_detections(Survey *survey, Error *error) {
+    if (survey->detection_count == 0) return true;
+    Merger merger = {survey, allocate(survey->detection_count, sizeof(Leader), error),
+                     allocate(survey->workunit_count, sizeof(Leaders), error),
+                     allocate(survey->detection_count, sizeof(float), error)};
+    bool done = merger.leaders && merger.summary && merger.finest;
+    for (size_t i = 0; done && i < survey->workunit_count; i++) choose_leaders(&merger, i);
+    for (size_t i = 0; done && i < survey->workunit_count; i++) follow_leaders(&merger, i);
+    free(merger.leaders);
+    free(merger.summary);
+    free(merger.finest);
+    return done && make_sources(survey, error);
+}
