@@ -71,6 +71,7 @@ static void log_progress(Attempt *attempt, double done) {
 static bool watch(void *context, Task *task, Error *error) {
     Attempt *attempt = context;
     session_report_progress(attempt->session, task->state.progress);
+    graphics_update(attempt->graphics, &task->state);
     if (attempt->flags->verbosity) log_progress(attempt, task->state.progress);
     bool wanted = client_times_checkpoints(attempt) && session_wants_checkpoint(attempt->session);
     return !wanted || task_save(task, error);
@@ -98,7 +99,10 @@ static void log_start(const Attempt *attempt, const Task *task, const Screens *s
 static SearchOutcome search(Attempt *attempt, Task *task, Screen *screen, Error *error) {
     session_report_progress(attempt->session, task->state.progress);
     attempt->started_at = wall_seconds();
+    attempt->graphics = attempt->session->attached ? graphics_open(&task->prepared, &task->state) : NULL;
+    if (attempt->graphics) session_offer_graphics(graphics_url(attempt->graphics));
     SearchOutcome outcome = task_search(task, screen, error);
+    graphics_close(attempt->graphics);
     if (task->tally.faults)
         log_line(attempt->log, "warning: wrong numbers were caught, and stripes redone: %zu",
                  task->tally.faults);

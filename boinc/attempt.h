@@ -2,6 +2,7 @@
 #pragma once
 
 #include "boinc/flags.h"
+#include "boinc/graphics.h"
 #include "boinc/log.h"
 #include "boinc/session.h"
 #include "client/search.h"
@@ -11,6 +12,7 @@ typedef struct {
     const Flags *flags;
     Log log;
     StopToken stop_token;
+    Graphics *graphics; // only under a client
     double started_at;
     int logged_step;
 } Attempt;

@@ -62,6 +62,10 @@ void session_report_progress(const Session *session, double progress) {
     if (session->attached) boinc_fraction_done(progress);
 }
 
+void session_offer_graphics(char *url) {
+    boinc_web_graphics_url(url);
+}
+
 bool session_wants_checkpoint(const Session *session) {
     return session->attached && boinc_time_to_checkpoint();
 }

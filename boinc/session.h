@@ -25,6 +25,7 @@ bool session_open(Session *session, bool alone, Error *error);
 Order session_order(const Session *session);
 
 void session_report_progress(const Session *session, double progress);
+void session_offer_graphics(char *url); // only under a client
 bool session_wants_checkpoint(const Session *session);
 void session_checkpoint_saved(const Session *session);
 
