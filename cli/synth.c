@@ -16,9 +16,9 @@ typedef struct {
     const char *output, *name;
     long seed, samples;
     int depth, encoding;
-    double angle_range, drift_limit, fine_drift_limit;
+    double angle_range, drift_limit, fine_drift_limit, coherence;
     TextList settings, signals[INJECTION_KINDS];
-    bool gzip;
+    bool gzip, tracks, only_tracks;
 } SynthOptions;
 
 static bool make_header(const SynthOptions *options, Workunit *workunit, Error *error) {
@@ -33,6 +33,11 @@ static bool make_header(const SynthOptions *options, Workunit *workunit, Error *
         snprintf(header->name, sizeof header->name, "%s", options->name) >= (int)sizeof header->name)
         return FAIL(error, ERROR_INPUT, "--name is longer than the limit of %zu bytes",
                     sizeof header->name - 1);
+    if (options->tracks || options->only_tracks)
+        settings_add_tracks(&header->settings, options->drift_limit, options->coherence,
+                            options->only_tracks);
+    else if (options->coherence > 0)
+        return FAIL(error, ERROR_INPUT, "--coherence needs --tracks or --only-tracks");
     for (size_t i = 0; i < options->settings.count; i++)
         if (!header_assign(header, options->settings.items[i], error)) return FAIL_IN(error, "--set");
     // Again, because the ranges name FFT lengths, which --set may have changed.
@@ -105,8 +110,12 @@ static const Option OPTIONS[] = {
      1e9},
     {"fine-drift-limit", 0, OPTION_NUMBER, AT(fine_drift_limit), "HZ/S",
      "the same for the two longest FFT lengths (default 0.3 of --drift-limit)", 0, 1e9},
+    {"tracks", 0, OPTION_FLAG, AT(tracks), NULL, .help = "also search for tracks: faint tones that last"},
+    {"only-tracks", 0, OPTION_FLAG, AT(only_tracks), NULL, .help = "search for tracks and nothing else"},
+    {"coherence", 0, OPTION_NUMBER, AT(coherence), "SECONDS",
+     "the length of the track search's spectra (default 2.5)", 1e-6, 1e9},
     {"set", 0, OPTION_LIST, AT(settings), "NAME=VALUE",
-     .help = "change a setting of analysis_cfg, such as spike_thresh"},
+     .help = "change a setting of the search, such as spike_thresh or track_odds"},
     {"name", 0, OPTION_TEXT, AT(name), "TEXT", .help = "the name in the header (default synthetic-SEED)"},
     {"encoding", 0, OPTION_CHOICE, AT(encoding), "x-setiathome|binary", .help = "how the samples are stored"},
     {"gzip", 0, OPTION_FLAG, AT(gzip), NULL, .help = "compress the file, as a name that ends in .gz does"},

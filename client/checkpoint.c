@@ -13,7 +13,14 @@
 
 #define MAGIC "starsift checkpoint\n"
 
-enum { MAGIC_BYTES = sizeof MAGIC - 1, CRC_BYTES = 4, FORMAT_VERSION = 1 };
+enum { MAGIC_BYTES = sizeof MAGIC - 1, CRC_BYTES = 4 };
+
+// The second adds tracks, and is written only for them, so that release 1.0.0 still reads all the others.
+enum { FIRST_VERSION = 1, TRACKS_VERSION = 2 };
+
+static uint32_t version_for(CheckpointKey key) {
+    return key.tracks.pass_count ? TRACKS_VERSION : FIRST_VERSION;
+}
 
 static void move_key(Codec *codec, CheckpointKey *key) {
     codec_u32(codec, &key->samples_crc);
@@ -24,7 +31,7 @@ static void move_key(Codec *codec, CheckpointKey *key) {
 
 static void move_signal(Codec *codec, Signal *signal) {
     uint32_t kind = signal->kind;
-    codec_at_most(codec, &kind, CLASSIC_KINDS - 1);
+    codec_at_most(codec, &kind, SIGNAL_KINDS - 1);
     signal->kind = kind;
     double *numbers[] = {
         &signal->peak_power, &signal->mean_power,     &signal->time,       &signal->ra,     &signal->decl,
@@ -36,10 +43,31 @@ static void move_signal(Codec *codec, Signal *signal) {
     codec_u32(codec, &signal->len_prof);
     codec_at_most(codec, &signal->pot_length, MAX_PROFILE_LENGTH);
     codec_bytes(codec, signal->pot, signal->pot_length);
+    if (kind != TRACK) return;
+    codec_double(codec, &signal->duration);
+    codec_double(codec, &signal->width);
+    codec_double(codec, &signal->significance);
+}
+
+static void move_seed(Codec *codec, TreeTrack *seed) {
+    uint32_t words[] = {(uint32_t)seed->shear, (uint32_t)seed->cell,
+                        seed->spectra | (uint32_t)seed->first << 16, seed->slope | (uint32_t)seed->sum << 16};
+    for (size_t i = 0; i < COUNT_OF(words); i++) codec_u32(codec, &words[i]);
+    *seed = (TreeTrack){(int32_t)words[0],          (int32_t)words[1],  (uint16_t)words[2],
+                        (uint16_t)(words[2] >> 16), (uint16_t)words[3], (uint16_t)(words[3] >> 16)};
+}
+
+static void move_tracks(Codec *codec, SearchState *state) {
+    codec_u32(codec, &state->next_pass);
+    codec_u32(codec, &state->result.tracks_left_out);
+    codec_u32(codec, &state->seeds.left_out);
+    codec_at_most(codec, &state->seeds.count, MOST_SEEDS);
+    for (uint32_t i = 0; i < state->seeds.count; i++) move_seed(codec, &state->seeds.items[i]);
 }
 
 // All of the state but its reported signals.
-static void move_standing(Codec *codec, SearchState *state) {
+static void move_standing(Codec *codec, CheckpointKey key, SearchState *state) {
+    if (version_for(key) == TRACKS_VERSION) move_tracks(codec, state);
     codec_u32(codec, &state->next_pair);
     codec_double(codec, &state->progress);
     codec_bool(codec, &state->result.overflow);
@@ -58,9 +86,9 @@ void checkpoint_print(FILE *stream, CheckpointKey key, const SearchState *state)
     Codec codec = {.output = stream};
     SearchState standing = *state;
     codec_bytes(&codec, (uint8_t[]){MAGIC}, MAGIC_BYTES);
-    codec_u32(&codec, &(uint32_t){FORMAT_VERSION});
+    codec_u32(&codec, &(uint32_t){version_for(key)});
     move_key(&codec, &key);
-    move_standing(&codec, &standing);
+    move_standing(&codec, key, &standing);
     codec_u32(&codec, &(uint32_t){(uint32_t)state->result.count});
     for (size_t i = 0; i < state->result.count; i++) {
         Signal signal = state->result.signals[i];
@@ -97,13 +125,14 @@ static bool check_heading(Codec *codec, CheckpointKey key, Error *error) {
     uint32_t version = 0;
     CheckpointKey stated = {0};
     codec_u32(codec, &version);
-    if (version != FORMAT_VERSION)
-        return FAIL(error, ERROR_INPUT, "the checkpoint has format %u, and this program reads %d", version,
-                    FORMAT_VERSION);
+    if (version < FIRST_VERSION || version > TRACKS_VERSION)
+        return FAIL(error, ERROR_INPUT, "the checkpoint has format %u, and this program reads %d and %d",
+                    version, FIRST_VERSION, TRACKS_VERSION);
     move_key(codec, &stated);
     if (stated.samples_crc != key.samples_crc)
         return FAIL(error, ERROR_INPUT, "the checkpoint belongs to another workunit");
-    if (stated.settings_crc != key.settings_crc || stated.pair_count != key.pair_count)
+    if (stated.settings_crc != key.settings_crc || stated.pair_count != key.pair_count ||
+        version != version_for(key))
         return FAIL(error, ERROR_INPUT, "the checkpoint belongs to another search of these samples");
     if (stated.max_signals != key.max_signals)
         return FAIL(error, ERROR_INPUT, "the checkpoint was made with a cap of %u signals, not %u",
@@ -113,7 +142,7 @@ static bool check_heading(Codec *codec, CheckpointKey key, Error *error) {
 
 static bool decode_signals(Codec *codec, Result *result, Error *error) {
     uint32_t count = 0;
-    codec_at_most(codec, &count, MAX_SIGNALS);
+    codec_at_most(codec, &count, MAX_SIGNALS + MAX_TRACKS);
     for (uint32_t i = 0; i < count && !codec->failed; i++) {
         Signal signal = {0};
         move_signal(codec, &signal);
@@ -122,17 +151,25 @@ static bool decode_signals(Codec *codec, Result *result, Error *error) {
     return true;
 }
 
+static bool tracks_are_reachable(const SearchState *state, const TrackPlan *plan) {
+    for (uint32_t i = 0; i < state->seeds.count; i++)
+        if (!tree_track_is_planned(plan, &state->seeds.items[i])) return false;
+    if (state->next_pass < plan->pass_count) return state->result.count == 0 && state->next_pair == 0;
+    return state->next_pass == plan->pass_count && (plan->pass_count > 0 || state->result.track_count == 0);
+}
+
 static bool is_reachable(const SearchState *state, CheckpointKey key) {
-    size_t count = state->result.count;
+    size_t count = result_classic_count(&state->result);
     bool within_cap = state->result.overflow ? count == key.max_signals : count < key.max_signals;
-    return within_cap && state->next_pair <= key.pair_count && state->progress >= 0 && state->progress <= 1;
+    return within_cap && state->next_pair <= key.pair_count && state->progress >= 0 && state->progress <= 1 &&
+           tracks_are_reachable(state, &key.tracks);
 }
 
 static bool decode(const uint8_t *data, size_t size, CheckpointKey key, SearchState *state, Error *error) {
     if (!checksum_holds(data, size)) return damaged(error);
     Codec codec = {.input = data + MAGIC_BYTES, .unread = size - MAGIC_BYTES - CRC_BYTES};
     if (!check_heading(&codec, key, error)) return false;
-    move_standing(&codec, state);
+    move_standing(&codec, key, state);
     if (!decode_signals(&codec, &state->result, error)) return false;
     return (!codec.failed && codec.unread == 0 && is_reachable(state, key)) || damaged(error);
 }

@@ -13,6 +13,7 @@
 typedef struct {
     uint32_t samples_crc, settings_crc;
     uint32_t max_signals, pair_count;
+    TrackPlan tracks; // not stored: it follows from the rest
 } CheckpointKey;
 
 // `max_signals` is SearchOptions': 0 takes the workunit's.

@@ -37,15 +37,23 @@ static void add_settings(Codec *sum, const Settings *set) {
         ADD(sum, set->chirps[i].chirp_limit, set->chirps[i].fft_len_flags);
 }
 
+static void add_tracks(Codec *sum, const Header *header) {
+    const TrackSettings *set = &header->settings.tracks;
+    ADD(sum, set->coherence, set->drift_limit, set->odds, set->most, set->samples);
+    ADD(sum, header->origin.low_hz, header->origin.high_hz);
+}
+
 CheckpointKey checkpoint_key(const Workunit *workunit, const Plan *plan, uint32_t max_signals) {
     const Header *header = &workunit->header;
     Codec settings = {0};
     add_observation(&settings, header);
     add_settings(&settings, &header->settings);
+    if (settings_ask_for_tracks(&header->settings)) add_tracks(&settings, header);
     return (CheckpointKey){
         .samples_crc = workunit_checksum(workunit),
         .settings_crc = settings.crc,
         .max_signals = header_signal_cap(header, max_signals),
         .pair_count = (uint32_t)plan->pair_count,
+        .tracks = plan->tracks,
     };
 }

@@ -1,5 +1,5 @@
 noinst_LIBRARIES += libclient.a
-libclient_a_SOURCES = client/device_inline.h client/folds.h client/screen.h client/search_state.h
+libclient_a_SOURCES = client/device_inline.h client/folds.h client/screen.h client/search_state.h client/stop_token.h
 libclient_a_SOURCES += client/proposal.c client/proposal.h
 libclient_a_SOURCES += client/checkpoint.c client/checkpoint.h client/checkpoint_key.c
 libclient_a_SOURCES += client/codec.c client/codec.h
@@ -27,3 +27,4 @@ libclient_a_SOURCES += client/locate.c client/locate.h
 libclient_a_SOURCES += client/sift/interpolation.c client/sift/interpolation.h
 libclient_a_SOURCES += client/sift/lag_bound.c client/sift/lag_bound.h
 libclient_a_SOURCES += client/sift/rate_groups.c client/sift/rate_groups.h
+include client/tracks/local.mk

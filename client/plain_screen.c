@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "client/examine.h"
 #include "client/folds.h"
+#include "client/tracks/tree.h"
 #include "dsp/dechirp.h"
 
 // Only rounding to single precision parts its values from the judge's.
@@ -138,6 +139,12 @@ static void plain_unload(Screen *screen) {
     plain->examiner = NULL;
 }
 
+static bool plain_sum_tracks(Screen *screen, const TrackPass *pass, StopToken stop_token, TreeTracks *tracks,
+                             Error *error) {
+    (void)screen;
+    return tree_sum_pass(pass, (TreeOptions){0}, stop_token, tracks, error);
+}
+
 static void plain_destroy(Screen *screen) {
     plain_unload(screen);
     free(screen);
@@ -155,6 +162,7 @@ Screen *plain_screen_create(Error *error) {
         .submit = plain_submit,
         .collect = plain_collect,
         .unload = plain_unload,
+        .sum_tracks = plain_sum_tracks,
         .destroy = plain_destroy,
     };
     return &plain->screen;

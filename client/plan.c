@@ -230,6 +230,8 @@ bool plan_create(const Header *header, Plan *plan, Error *error) {
         .beam = header_beam(header),
         .drift_step = INFINITY,
     };
+    if (!track_plan_create(header, &plan->tracks, error)) return false;
+    if (plan->tracks.pass_count && !header->settings.analysis_fft_lengths) return true;
     Motion motion = motion_of(header, plan);
     find_pulse_lengths(header, motion, plan);
     if (motion.sweeps) plan->gaussian = gaussian_shape(header, plan);

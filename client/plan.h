@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/device_inline.h"
+#include "client/tracks/plan.h"
 #include "workunits/header.h"
 
 enum { LOG_LENGTHS = 25 }; // one for each log2 of an FFT length
@@ -39,8 +40,9 @@ typedef struct {
     GaussianShape gaussian;
     LengthPlan lengths[LOG_LENGTHS]; // pair_count is 0 where a length is not searched
     uint32_t longest_length;
-    Pair *pairs; // in search order
-    size_t pair_count;
+    Pair *pairs;       // in search order
+    size_t pair_count; // 0 if there are only tracks
+    TrackPlan tracks;
 } Plan;
 
 // The header must have passed header_check.

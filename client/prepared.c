@@ -16,8 +16,9 @@ static bool prepare_samples(const Workunit *workunit, Prepared *prepared, Error 
 }
 
 bool prepare_workunit(const Workunit *workunit, Prepared *prepared, Error *error) {
-    *prepared = (Prepared){.header = &workunit->header};
-    if (plan_create(prepared->header, &prepared->plan, error) && prepare_samples(workunit, prepared, error))
+    *prepared = (Prepared){.workunit = workunit, .header = &workunit->header};
+    if (plan_create(prepared->header, &prepared->plan, error) &&
+        (prepared->plan.pair_count == 0 || prepare_samples(workunit, prepared, error)))
         return true;
     prepared_free(prepared);
     return false;

@@ -7,9 +7,10 @@
 #include "workunits/workunit.h"
 
 typedef struct {
-    const Header *header; // borrowed from the workunit
+    const Workunit *workunit; // borrowed
+    const Header *header;     // its own, unless other thresholds are being tried
     Plan plan;
-    Sample *samples;     // starts on a cache line
+    Sample *samples; // starts on a cache line; NULL if the plan has no pairs, since tracks do not use them
     double sample_power; // their mean; a bin of an FFT of length L has L times as much
 } Prepared;
 

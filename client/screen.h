@@ -4,18 +4,9 @@
 
 #include "client/prepared.h"
 #include "client/proposal.h"
+#include "client/stop_token.h"
+#include "client/tracks/pass.h"
 #include "client/work.h"
-
-// Lets the owner of a search pause or stop it.
-typedef struct {
-    // Called often, from any thread. Blocks while the search is suspended; false means stop. May be NULL.
-    bool (*proceed)(void *context);
-    void *context;
-} StopToken;
-
-static inline bool may_proceed(StopToken stop_token) {
-    return !stop_token.proceed || stop_token.proceed(stop_token.context);
-}
 
 // A contender that was sent early in a stripe may since have been overtaken.
 static inline bool proposal_still_matters(const Proposal *proposal, Bars bars) {
@@ -74,5 +65,9 @@ struct Screen {
     bool (*collect)(Screen *screen, StripeOutput *output, Error *error);
     // Drops the stripes in flight and lets go of the workunit. Safe after any failure.
     void (*unload)(Screen *screen);
+    // Appends what client/tracks/pass.h asks for, or some of it if it is told to stop. Nothing is loaded
+    // then.
+    bool (*sum_tracks)(Screen *screen, const TrackPass *pass, StopToken stop_token, TreeTracks *tracks,
+                       Error *error);
     void (*destroy)(Screen *screen);
 };

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "client/judge.h"
 #include "client/soundness.h"
+#include "client/tracks/track_search.h"
 
 // Stripes start small and grow this fast, since a stripe sends all that beats the bests before it.
 static const double STRIPE_GROWTH = 3;
@@ -222,8 +223,8 @@ static SearchOutcome screen_all(Search *search) {
                                         : SEARCH_FAILED;
 }
 
-SearchOutcome search_run(const Prepared *prepared, Screen *screen, const SearchOptions *options,
-                         SearchState *state, SearchTally *tally, Error *error) {
+static SearchOutcome search_pairs(const Prepared *prepared, Screen *screen, const SearchOptions *options,
+                                  SearchState *state, SearchTally *tally, Error *error) {
     if (!(prepared->sample_power > 0)) state->next_pair = (uint32_t)prepared->plan.pair_count;
     if (is_finished(&prepared->plan, state)) {
         state->progress = 1;
@@ -251,4 +252,13 @@ SearchOutcome search_run(const Prepared *prepared, Screen *screen, const SearchO
     free(search.output);
     judge_close(&search.judge);
     return outcome;
+}
+
+SearchOutcome search_run(const Prepared *prepared, Screen *screen, const SearchOptions *options,
+                         SearchState *state, SearchTally *tally, Error *error) {
+    double tracks = track_search_seconds(&prepared->plan.tracks, screen->on_gpu);
+    double pairs = weighted_work(plan_operations(&prepared->plan), screen->costs);
+    SearchOutcome outcome =
+        search_tracks(prepared, screen, options, tracks / (tracks + pairs), state, tally, error);
+    return outcome == SEARCH_DONE ? search_pairs(prepared, screen, options, state, tally, error) : outcome;
 }

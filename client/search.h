@@ -17,6 +17,7 @@ typedef struct {
     size_t careful_stripes;
     size_t faults; // stripes redone because the screen's numbers were wrong
     double load_seconds, judge_seconds;
+    double track_seconds, track_sum_seconds; // the whole track search, and the screen's part of it
 } SearchTally;
 
 typedef enum {

@@ -95,6 +95,21 @@ bool header_check(const Header *header, Error *error) {
            check_tracks(header, error);
 }
 
+Pointing header_pointing_at(const Header *header, double julian_date) {
+    if (header->pointing_count < 2) return header->pointing_count ? header->pointings[0] : (Pointing){0};
+    size_t next = 1;
+    while (next + 1 < header->pointing_count && header->pointings[next].julian_date < julian_date) next++;
+    Pointing from = header->pointings[next - 1], to = header->pointings[next];
+
+    double days = to.julian_date - from.julian_date,
+           share = days > 0 ? (julian_date - from.julian_date) / days : 0;
+    double ra_step = to.ra_hours - from.ra_hours;
+    if (fabs(ra_step) > 12) ra_step -= copysign(24, ra_step);
+    double ra = from.ra_hours + share * ra_step;
+    return (Pointing){julian_date, ra - 24 * floor(ra / 24),
+                      from.dec_degrees + share * (to.dec_degrees - from.dec_degrees)};
+}
+
 double wrap_into_band(const Header *header, double frequency) {
     double width = header->sample_rate, lowest = header_lowest_hz(header);
     if (frequency < lowest) return frequency + width * ceil((lowest - frequency) / width);

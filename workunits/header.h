@@ -90,6 +90,9 @@ static inline uint32_t header_signal_cap(const Header *header, uint32_t cap) {
     return cap ? cap : header->settings.max_signals;
 }
 
+// Between the header's pointings, or beyond them on a straight line.
+Pointing header_pointing_at(const Header *header, double julian_date);
+
 // A signal that drifts out of one side of the subband comes back in at the other.
 double wrap_into_band(const Header *header, double frequency);
 

@@ -7,14 +7,13 @@
 #include "dsp/statistics.h"
 #include "workunits/workunit.h"
 
-// `bits` is of one part, real or imaginary.
+// `bits` is of one part, real or imaginary, and under 8.
 static float level_of(uint32_t code, uint32_t bits) {
     static const float two_bit_levels[] = {-3.335875F, -1, 1, 3.335875F};
     switch (bits) {
     case 1: return code ? 1 : -1;
     case 2: return two_bit_levels[code];
-    case 4: return (float)code - 7.5F;
-    default: return (float)code - (code < 128 ? 0.0F : 256.0F);
+    default: return (float)code - 7.5F;
     }
 }
 
@@ -23,16 +22,30 @@ static uint32_t real_shift(uint32_t bits) {
     return bits == 8 ? 0 : bits;
 }
 
-void workunit_unpack(const Workunit *workunit, Sample *samples) {
+// Signed bytes, the real part second. The inner loop's fixed length lets it become vector code.
+ALSO_FOR_AVX2 static void unpack_bytes(const int8_t *restrict bytes, size_t count, Sample *restrict samples) {
+    for (size_t first = 0; first < count; first += 8, bytes += 16, samples += 8)
+        for (size_t i = 0; i < 8; i++) samples[i] = (Sample){bytes[2 * i + 1], bytes[2 * i]};
+}
+
+void workunit_unpack_part(const Workunit *workunit, size_t first, size_t count, Sample *samples) {
     uint32_t bits = workunit->header.bits_per_sample / 2, mask = (1U << bits) - 1;
-    uint32_t re_shift = real_shift(bits), im_shift = bits - re_shift;
-    float levels[256];
-    for (uint32_t code = 0; code <= mask; code++) levels[code] = level_of(code, bits);
-    for (size_t at = 0; at < payload_size(&workunit->header); at += 2) {
-        uint32_t word = (uint32_t)workunit->payload[at] << 8 | workunit->payload[at + 1];
-        for (uint32_t used = 0; used < 16; used += 2 * bits, word >>= 2 * bits)
-            *samples++ = (Sample){levels[word >> re_shift & mask], levels[word >> im_shift & mask]};
+    const uint8_t *payload = workunit->payload + first * bits / 4;
+    if (bits == 8) {
+        unpack_bytes((const int8_t *)payload, count, samples);
+        return;
     }
+    float levels[16];
+    for (uint32_t code = 0; code <= mask; code++) levels[code] = level_of(code, bits);
+    for (size_t at = 0; at < count * bits / 4; at += 2) {
+        uint32_t word = (uint32_t)payload[at] << 8 | payload[at + 1];
+        for (uint32_t used = 0; used < 16; used += 2 * bits, word >>= 2 * bits)
+            *samples++ = (Sample){levels[word >> bits & mask], levels[word & mask]};
+    }
+}
+
+void workunit_unpack(const Workunit *workunit, Sample *samples) {
+    workunit_unpack_part(workunit, 0, workunit->header.sample_count, samples);
 }
 
 // The distance between thresholds that loses least of Gaussian noise, in standard deviations. A byte's is

@@ -59,8 +59,9 @@ double signal_seconds(const Header *header, const Signal *signal);
 // The seconds of samples, centred on its time, that a detection rests on.
 double signal_time_watched(const Header *header, const Signal *signal);
 
-// An autocorrelation is of the whole band.
+// An autocorrelation is of the whole band, and a track may lie in a margin for part of its time.
 static inline bool signal_is_in_margin(const Signal *signal, const Origin *origin) {
-    return signal->kind != AUTOCORR && !origin_answers_for(origin, signal->detection_freq);
+    return signal->kind != AUTOCORR && signal->kind != TRACK &&
+           !origin_answers_for(origin, signal->detection_freq);
 }
 #endif

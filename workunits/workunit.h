@@ -36,6 +36,9 @@ static inline size_t payload_size(const Header *header) {
 // Fills `samples` with the header's sample_count values.
 void workunit_unpack(const Workunit *workunit, Sample *samples);
 
+// The same for `count` from `first` on, both multiples of 8.
+void workunit_unpack_part(const Workunit *workunit, size_t first, size_t count, Sample *samples);
+
 // Scales the samples to suit the header's depth, quantises them and makes them the payload.
 bool workunit_pack(Workunit *workunit, const Sample *samples, Error *error);
 

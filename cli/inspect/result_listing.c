@@ -12,9 +12,9 @@ typedef struct {
     bool overflow;
 } Source;
 
-static void record_fields(Records *records, const Signal *signal) {
+static void record_fields(Records *records, const Signal *signal, bool of_tracks) {
     for (const SignalField *row = SIGNAL_FIELDS; row->field.name; row++) {
-        if (row->always_zero) continue;
+        if (row->always_zero || (row->kinds == 1U << TRACK) != of_tracks) continue;
         ShortText name;
         snprintf(name.text, sizeof name.text, "%s%s%s", row->field.name, *row->unit ? "_" : "", row->unit);
         record_number(records, name.text,
@@ -29,11 +29,12 @@ static void record_signal(Records *records, const Source *source, const Signal *
     record_text(records, "kind", signal_kind_name(signal->kind));
     record_flag(records, "best", best);
     record_text(records, "time_utc", julian_to_utc(signal->time).text);
-    record_fields(records, signal);
+    record_fields(records, signal, false);
     double profile[MAX_PROFILE_LENGTH];
     for (uint32_t i = 0; i < signal->pot_length; i++) profile[i] = signal->pot[i];
     record_numbers(records, "pot", profile, signal->pot_length);
     record_flag(records, "in_margin", signal_is_in_margin(signal, &source->header->origin));
+    record_fields(records, signal, true); // last, so that the other columns are where they were
     record_end(records);
 }
 
@@ -46,6 +47,7 @@ static void print_table(const Listing *listing, const char *path, const Header *
     }
     if (listing->files == 0) signal_table_print_heading(stream, listing->many ? "file" : "");
     signal_table_print_rows(stream, result, listing->many ? path : "");
+    if (result->tracks_left_out) fprintf(stream, "%u weaker tracks were left out\n", result->tracks_left_out);
     if (!result->overflow) return;
     fputs("overflow: the search stopped there in ", stream);
     text_print(stream, path);

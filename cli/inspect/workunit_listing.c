@@ -89,18 +89,45 @@ static void print_lengths(FILE *stream, const LengthTable *table) {
                 columns[PULSE_PAIRS][row], columns[DRIFT_LIMIT][row]);
 }
 
+// A table for people leaves out what is not known, and the other formats have every column in every row.
+static void record_if(Records *records, bool known, const char *name, double value) {
+    if (known || records->format != RECORDS_TEXT) record_number(records, name, known ? value : NAN);
+}
+
+static void record_source(Records *records, const Header *header) {
+    const Origin *origin = &header->origin;
+    if (*origin->target || records->format != RECORDS_TEXT) record_text(records, "target", origin->target);
+    if (*origin->polarisation || records->format != RECORDS_TEXT)
+        record_text(records, "polarisation", origin->polarisation);
+    record_flag(records, "pointing_known", !origin_is_known(origin) || origin->has_pointing);
+    record_if(records, origin->has_site, "site_latitude_deg", origin->site.latitude);
+    record_if(records, origin->has_site, "site_longitude_deg", origin->site.longitude);
+    record_if(records, origin->has_site, "site_height_m", origin->site.metres);
+    record_if(records, origin->beam_degrees > 0, "true_beam_deg", origin->beam_degrees);
+    record_if(records, header->has_checksum, CHECKSUM.name, header->checksum);
+}
+
+static void record_tracks(Records *records, const Header *header, const TrackPlan *plan) {
+    bool asked = settings_ask_for_tracks(&header->settings);
+    for (const Field *field = TRACK_CFG.fields; field->name; field++)
+        record_if(records, asked, field->name, field_get(field, header));
+    record_if(records, asked, "track_spectra", plan->spectra);
+    record_if(records, asked, "track_spectrum_s", plan->seconds);
+    record_if(records, asked, "tracks_summed", track_plan_size(plan));
+}
+
 static void record_workunit(Records *records, const char *path, const Header *header, const Plan *plan) {
     record_text(records, "file", path);
     record_observation(records, header, plan);
     record_settings(records, header);
-    record_number(records, "drift_step_hz_per_s", plan->drift_step);
+    record_number(records, "drift_step_hz_per_s", plan->pair_count ? plan->drift_step : NAN);
     record_number(records, "pairs", (double)plan->pair_count);
     record_cost(records, plan);
     LengthTable table = tabulate_lengths(plan);
-    if (records->format == RECORDS_TEXT)
-        print_lengths(records->stream, &table);
-    else
-        record_lengths(records, &table);
+    if (records->format != RECORDS_TEXT) record_lengths(records, &table);
+    record_source(records, header);
+    record_tracks(records, header, &plan->tracks);
+    if (records->format == RECORDS_TEXT && table.rows > 0) print_lengths(records->stream, &table);
     record_end(records);
 }
 

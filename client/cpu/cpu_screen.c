@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "client/cpu/levels.h"
 #include "client/cpu/thread_pool.h"
+#include "client/tracks/tree.h"
 
 typedef struct {
     Screen screen;
@@ -41,6 +42,13 @@ static void cpu_unload(Screen *screen) {
     cpu->setup = NULL;
 }
 
+static bool cpu_sum_tracks(Screen *screen, const TrackPass *pass, StopToken stop_token, TreeTracks *tracks,
+                           Error *error) {
+    const CpuScreen *cpu = (CpuScreen *)screen;
+    TreeOptions options = {cpu->threads, (int)(cpu->kernels->lanes * sizeof(float))};
+    return tree_sum_pass(pass, options, stop_token, tracks, error);
+}
+
 static void cpu_destroy(Screen *screen) {
     cpu_unload(screen);
     free(screen);
@@ -59,6 +67,7 @@ Screen *cpu_screen_create(const CpuOptions *options, Error *error) {
         .submit = cpu_submit,
         .collect = cpu_collect,
         .unload = cpu_unload,
+        .sum_tracks = cpu_sum_tracks,
         .destroy = cpu_destroy,
     };
     for (int stage = 0; stage < STAGE_COUNT; stage++) {

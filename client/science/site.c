@@ -18,27 +18,12 @@ static double bin_frequency(const Header *header, uint32_t length, uint32_t bin)
     return header->base_hz + header->sample_rate * signed_bin / length;
 }
 
-static Pointing pointing_at(const Header *header, double julian_date) {
-    if (header->pointing_count < 2) return header->pointing_count ? header->pointings[0] : (Pointing){0};
-    size_t next = 1;
-    while (next + 1 < header->pointing_count && header->pointings[next].julian_date < julian_date) next++;
-    Pointing from = header->pointings[next - 1], to = header->pointings[next];
-
-    double days = to.julian_date - from.julian_date,
-           share = days > 0 ? (julian_date - from.julian_date) / days : 0;
-    double ra_step = to.ra_hours - from.ra_hours;
-    if (fabs(ra_step) > 12) ra_step -= copysign(24, ra_step);
-    double ra = from.ra_hours + share * ra_step;
-    return (Pointing){julian_date, ra - 24 * floor(ra / 24),
-                      from.dec_degrees + share * (to.dec_degrees - from.dec_degrees)};
-}
-
 Signal site_signal(const Site *site, uint32_t bin, double seconds) {
     const Header *header = site->prepared->header;
     double time = header->start_julian_date + seconds / SECONDS_PER_DAY;
     double frequency =
         site->place.kind == AUTOCORR ? header->center_hz : bin_frequency(header, site->at->length, bin);
-    Pointing pointing = pointing_at(header, time);
+    Pointing pointing = header_pointing_at(header, time);
     return (Signal){
         .kind = site->place.kind,
         .time = time,

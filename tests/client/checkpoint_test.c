@@ -6,6 +6,7 @@
 
 #include "base/input_file.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 #include "client/checkpoint.h"
 #include "tests/unit.h"
 
@@ -232,12 +233,17 @@ static void ignores_what_does_not_change_the_search(void **unused) {
 }
 
 // Never remake the fixture: it stands for the checkpoints on volunteers' disks.
-static int link_fixture(void **unused) {
+static int copy_fixture(void **unused) {
     (void)unused;
     const char *source = getenv("STARSIFT_SOURCE");
     char fixture[PATH_MAX];
     snprintf(fixture, sizeof fixture, "%s/tests/client/version1.checkpoint", source ? source : "..");
-    return symlink(fixture, FROZEN_PATH);
+    Error error;
+    Bytes bytes;
+    bool copied = input_file_read(fixture, 1 << 20, &bytes, &error) &&
+                  output_file_save(FROZEN_PATH, bytes.data, bytes.size, &error);
+    free(bytes.data);
+    return !copied;
 }
 
 static int tidy_up(void **unused) {
@@ -257,5 +263,5 @@ int main(void) {
         cmocka_unit_test(belongs_to_one_search),
         cmocka_unit_test(ignores_what_does_not_change_the_search),
     };
-    return cmocka_run_group_tests(tests, link_fixture, tidy_up);
+    return cmocka_run_group_tests(tests, copy_fixture, tidy_up);
 }

@@ -1,0 +1,10 @@
+libclient_a_SOURCES += client/tracks/clean.c client/tracks/clean.h
+libclient_a_SOURCES += client/tracks/follow.c client/tracks/follow.h
+libclient_a_SOURCES += client/tracks/pass.c client/tracks/pass.h
+libclient_a_SOURCES += client/tracks/pieces.c client/tracks/pieces.h
+libclient_a_SOURCES += client/tracks/plan.c client/tracks/plan.h
+libclient_a_SOURCES += client/tracks/ridges.c client/tracks/ridges.h
+libclient_a_SOURCES += client/tracks/seeds.c client/tracks/seeds.h
+libclient_a_SOURCES += client/tracks/spectrogram.c client/tracks/spectrogram.h
+libclient_a_SOURCES += client/tracks/track_search.c client/tracks/track_search.h
+libclient_a_SOURCES += client/tracks/tree.c client/tracks/tree.h client/tracks/tree_kernels.h client/tracks/tree_track.h

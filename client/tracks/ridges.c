@@ -1,0 +1,263 @@
+#include "client/tracks/ridges.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "dsp/elementary.h"
+#include "dsp/gamma.h"
+
+// The window makes neighbouring bins alike, so that so many say as much as one would alone.
+static const double BINS_ALIKE = 1.5;
+
+// Evidence is the log of a likelihood ratio. With less than this a ridge is left to the trees, which know its
+// odds.
+static const double EVIDENCE_TO_CUT = 60;
+
+// ---- Where to begin: runs of 1, 4, 16, 64 or 256 bins of one frame that noise does not give
+
+enum { WIDTHS = 5 };
+
+typedef struct {
+    float excess;
+    uint32_t frame, low, width;
+} Start;
+
+typedef struct {
+    Start *items;
+    size_t count, capacity;
+    float thresholds[WIDTHS];
+} Starts;
+
+// Of each few runs only the highest, which bounds the list.
+INLINED bool note_starts(const Batch *sums, size_t count, uint32_t group, int log4_width, Starts *starts,
+                         Error *error) {
+    enum { FEW = 32 };
+    uint32_t width = 1U << 2 * log4_width, step = MAX(width / 2, 1);
+    float threshold = starts->thresholds[log4_width];
+    for (size_t first = 0; first < count; first += FEW) {
+        size_t end = MIN(first + FEW, count);
+        BatchBits signs = {0};
+        for (size_t i = first; i < end; i++) signs |= (BatchBits)(threshold - sums[i]);
+        for (uint32_t lane = 0; lane < BATCH; lane++) {
+            if (!(signs[lane] >> 31)) continue;
+            size_t best = first;
+            for (size_t i = first; i < end; i++) best = sums[i][lane] > sums[best][lane] ? i : best;
+            Start *items = reserve(starts->items, &starts->capacity, starts->count + 1, sizeof *items, error);
+            if (!items) return false;
+            starts->items = items;
+            items[starts->count++] =
+                (Start){sums[best][lane] - (float)width, group * BATCH + lane, best * step, width};
+        }
+    }
+    return true;
+}
+
+// Wider runs overlap by half.
+ALSO_FOR_AVX2 static bool find_starts(const Spectrogram *spectrogram, uint32_t group, Starts *starts,
+                                      Error *error) {
+    size_t count = spectrogram->plan->length;
+    Batch *halves = (Batch *)spectrogram->points, *sums = halves + count;
+    spectrogram_powers(spectrogram, group, halves);
+    if (!note_starts(halves, count, group, 0, starts, error)) return false;
+    for (int log4_width = 1; log4_width < WIDTHS; log4_width++) {
+        for (int halving = log4_width == 1; halving < 2; halving++) {
+            count /= 2;
+            for (size_t i = 0; i < count; i++) halves[i] = halves[2 * i] + halves[2 * i + 1];
+        }
+        for (size_t i = 0; i + 1 < count; i++) sums[i] = halves[i] + halves[i + 1];
+        if (!note_starts(sums, count - 1, group, log4_width, starts, error)) return false;
+    }
+    return true;
+}
+
+static int by_falling_excess(const void *a, const void *b) {
+    const Start *first = a, *second = b;
+    if (first->excess != second->excess) return first->excess > second->excess ? -1 : 1;
+    if (first->frame != second->frame) return first->frame < second->frame ? -1 : 1;
+    if (first->low != second->low) return first->low < second->low ? -1 : 1;
+    return (first->width > second->width) - (first->width < second->width);
+}
+
+static bool list_starts(const Spectrogram *spectrogram, Starts *starts, Error *error) {
+    const double log_chance = -20;
+    for (int i = 0; i < WIDTHS; i++) {
+        double width = 1 << 2 * i, independent = fmax(width / BINS_ALIKE, 1);
+        starts->thresholds[i] =
+            (float)(inverse_log_gamma_tail(independent, log_chance) * width / independent);
+    }
+    for (uint32_t group = 0; group < spectrogram->groups; group++)
+        if (!find_starts(spectrogram, group, starts, error)) return false;
+    if (starts->count) qsort(starts->items, starts->count, sizeof(Start), by_falling_excess);
+    return true;
+}
+
+static bool is_still_there(const Spectrogram *spectrogram, const Starts *starts, const Start *start) {
+    float sum = 0;
+    for (uint32_t i = 0; i < start->width; i++)
+        sum += spectrogram_power(spectrogram, start->frame, start->low + i);
+    return sum > starts->thresholds[__builtin_ctz(start->width) / 2];
+}
+
+// ---- A ridge in one frame
+
+typedef struct {
+    uint32_t frame;
+    int32_t low, high; // its bins, both included
+    double centre, spread, excess, evidence;
+} Blob;
+
+// What a bin's power p says for its being at some level, and not noise, is gain * p - cost.
+typedef struct {
+    double gain, cost;
+} Level;
+
+static const Level BRIGHT = {0.875, 2.0794}, DIM = {0.6667, 1.0986}, FAINT = {0.3333, 0.4055}; // 8, 3 and 1.5
+
+// Moves an edge outward as far as pays, looking on until that has become hopeless.
+static void grow_edge(const Spectrogram *spectrogram, uint32_t frame, Level level, int32_t *edge,
+                      int32_t step) {
+    const double hopeless = 8;
+    double sum = 0, best = 0;
+    for (int32_t bin = *edge + step;
+         bin >= 0 && bin < (int32_t)spectrogram->plan->length && sum > best - hopeless; bin += step) {
+        // Without the cap, a bright line would pay for a long bridge to it.
+        sum += level.gain * fmin(spectrogram_power(spectrogram, frame, bin), 12) - level.cost;
+        if (sum > best) best = sum, *edge = bin;
+    }
+}
+
+static Blob grow_blob(const Spectrogram *spectrogram, Blob blob, Level level) {
+    grow_edge(spectrogram, blob.frame, level, &blob.low, -1);
+    grow_edge(spectrogram, blob.frame, level, &blob.high, 1);
+    double sum = 0, moment = 0, square = 0, bins = blob.high - blob.low + 1;
+    for (int32_t i = 0; i <= blob.high - blob.low; i++) {
+        double power = spectrogram_power(spectrogram, blob.frame, blob.low + i);
+        sum += power, moment += power * i, square += power * i * i;
+    }
+    double centre = moment / sum;
+    blob.centre = blob.low + centre;
+    blob.spread = 1.7 * sqrt(fmax(square / sum - centre * centre, 0)); // half the width of a flat top
+    blob.excess = sum - bins;
+    blob.evidence = (level.gain * sum - level.cost * bins) / BINS_ALIKE;
+    return blob;
+}
+
+// Around the highest bin from `low` to `high`. Its evidence pays for the choice of that bin and of the edges.
+static Blob find_blob(const Spectrogram *spectrogram, uint32_t frame, double low, double high) {
+    const double clear = 15, wide = 16;
+    Blob peak = {.frame = frame, .evidence = -INFINITY};
+    float highest = 0;
+    for (int32_t bin = (int32_t)fmax(low, 0); bin <= fmin(high, spectrogram->plan->length - 1); bin++) {
+        float power = spectrogram_power(spectrogram, frame, bin);
+        if (power > highest) highest = power, peak.low = peak.high = bin;
+    }
+    if (highest == 0) return peak;
+    Blob blob = grow_blob(spectrogram, peak, BRIGHT);
+    for (int i = 0; i < 2 && blob.evidence < clear; i++) {
+        Blob other = grow_blob(spectrogram, peak, i ? FAINT : DIM);
+        if (other.evidence > blob.evidence) blob = other;
+    }
+    if (blob.high - blob.low >= wide) {
+        double evidence = blob.evidence;
+        blob = grow_blob(spectrogram, blob, FAINT);
+        blob.evidence = fmax(blob.evidence, evidence);
+    }
+    blob.evidence -= exact_log(high - low + 1) + 1.5;
+    return blob;
+}
+
+// ---- A ridge through the frames
+
+typedef struct {
+    Spectrogram *spectrogram;
+    Blob *blobs; // room for a ridge that runs either way from its middle
+    PathPoint *points;
+} Tracer;
+
+// Steps from the `end` blob away from the `other` end, past frames where the ridge is lost or was cut out
+// with a stronger one. Returns the new end: where the evidence for going on was highest.
+static Blob *follow_ridge(const Spectrogram *spectrogram, Blob *end, const Blob *other, int step) {
+    const double give_up = 25, lost_frame = 3;
+    Blob *best_end = end;
+    double since_best = 0;
+    for (int64_t frame = (int64_t)end->frame + step;
+         frame >= 0 && frame < spectrogram->frames && since_best > -give_up; frame += step) {
+        const Blob *before = end - step * MIN(llabs(end - other), 4);
+        double slope =
+            before == end ? 0 : (end->centre - before->centre) / ((double)end->frame - before->frame);
+        double frames = (double)(frame - end->frame), centre = end->centre + slope * frames;
+        if (centre < -0.5 || centre > spectrogram->plan->length - 0.5) break;
+        double reach = fmin(end->spread, before->spread) * (before == end ? 2 : 1) + 1.5 +
+                       fabs(frames) * (0.5 + 0.2 * fabs(slope));
+        Blob blob = find_blob(spectrogram, (uint32_t)frame, centre - reach + 1, centre + reach);
+        if (blob.evidence > 0) {
+            *(end += step) = blob;
+            since_best += blob.evidence;
+            if (since_best > 0) since_best = 0, best_end = end;
+        } else {
+            bool cut = spectrogram_power(spectrogram, (uint32_t)frame, (uint32_t)(centre + 0.5)) == 0;
+            since_best -= cut ? lost_frame / 8 : lost_frame;
+        }
+    }
+    return best_end;
+}
+
+static void cut_frames(Spectrogram *spectrogram, const Blob *from, const Blob *to) {
+    for (uint32_t frame = from->frame; frame == from->frame || frame < to->frame; frame++) {
+        double share = to == from ? 0 : (double)(frame - from->frame) / (to->frame - from->frame);
+        double low = from->low + share * (to->low - from->low),
+               high = from->high + share * (to->high - from->high);
+        double skirt = 2 + fmin((high - low) / 4, 32);
+        spectrogram_cut(spectrogram, frame, (uint32_t)fmax(low - skirt, 0),
+                        (uint32_t)fmin(high + skirt + 1, spectrogram->plan->length));
+    }
+}
+
+static bool take_ridge(Tracer *tracer, const Start *start, Pieces *pieces, Error *error) {
+    Spectrogram *spectrogram = tracer->spectrogram;
+    const TrackPlan *plan = spectrogram->plan;
+    Blob *middle = tracer->blobs + spectrogram->frames;
+    *middle = find_blob(spectrogram, start->frame, start->low, start->low + start->width - 1);
+    Blob *last = follow_ridge(spectrogram, middle, middle, 1),
+         *first = follow_ridge(spectrogram, middle, last, -1);
+
+    double evidence = 0, excess = 0;
+    for (const Blob *blob = first; blob <= last; blob++) {
+        evidence += blob->evidence;
+        excess += blob->excess;
+        // The frames at the two ends are half empty, so what they see lies further in.
+        double time = fmin(fmax(blob->frame / 2.0, 0.15), plan->spectra - 0.15);
+        tracer->points[blob - first] = (PathPoint){(float)time, (float)(blob->centre - plan->bins_below),
+                                                   (float)blob->spread, (float)(blob->high - blob->low) / 2};
+    }
+    if (evidence < EVIDENCE_TO_CUT) return true;
+    for (const Blob *blob = first; blob <= last; blob++) cut_frames(spectrogram, blob, blob + (blob < last));
+    if (pieces->count >= MAX_TRACKS) {
+        pieces->left_out++;
+        return true;
+    }
+    // Frames overlap, so they hold each piece of evidence twice.
+    Piece piece = {.count = (size_t)(last - first + 1),
+                   .power = 1 + excess / (last->frame - first->frame + 1),
+                   .significance = evidence / 2 - exact_log((double)spectrogram->frames * plan->length)};
+    return pieces_add(pieces, piece, tracer->points, error);
+}
+
+bool cut_out_ridges(Spectrogram *spectrogram, StopToken stop_token, Pieces *pieces, Error *error) {
+    Starts starts = {0};
+    Tracer tracer = {.spectrogram = spectrogram,
+                     .blobs = allocate(2 * (size_t)spectrogram->frames, sizeof(Blob), error),
+                     .points = allocate(spectrogram->frames, sizeof(PathPoint), error)};
+    bool done = tracer.blobs && tracer.points && list_starts(spectrogram, &starts, error);
+    for (size_t i = 0; done && i < starts.count; i++) {
+        if (!is_still_there(spectrogram, &starts, &starts.items[i])) continue;
+        if (!may_proceed(stop_token)) break;
+        done = take_ridge(&tracer, &starts.items[i], pieces, error);
+    }
+    free(starts.items);
+    free(tracer.blobs);
+    free(tracer.points);
+    return done;
+}

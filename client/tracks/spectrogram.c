@@ -1,0 +1,359 @@
+#include "client/tracks/spectrogram.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "dsp/elementary.h"
+#include "dsp/random.h"
+#include "dsp/statistics.h"
+
+// Comparisons are spelt as arithmetic on sign bits, since GCC takes wide ones apart where vectors are narrow.
+typedef int32_t BatchInts __attribute__((vector_size(sizeof(Batch))));
+#define IS_NEGATIVE(bits) ((BatchBits)((BatchInts)(bits) >> 31))
+#define IS_LIVE(bits) IS_NEGATIVE((bits) | -(bits))
+#define ONLY_WHERE(mask, floats) ((Batch)((BatchBits)(floats) & (mask)))
+#define RE_OF(bits) ((Batch)((bits)&0xFFFF0000))
+#define IM_OF(bits) ((Batch)((bits) << 16))
+#define POWER_OF(bits) (RE_OF(bits) * RE_OF(bits) + IM_OF(bits) * IM_OF(bits))
+
+// A float's bits are nearly its logarithm. For the powers of noise their mean is this much under the log of
+// the mean.
+#define ROUGH_LOG2(floats) (__builtin_convertvector((BatchInts)(floats), Batch) * 0x1p-23F - 127)
+static const double ROUGH_LOG2_OF_NOISE = -0.89;
+
+static const Batch ONES = {1, 1, 1, 1, 1, 1, 1, 1};
+
+static size_t hop_of(const Spectrogram *spectrogram) {
+    return spectrogram->plan->length / 2;
+}
+
+static BatchBits *bins_of(const Spectrogram *spectrogram, uint32_t group) {
+    return spectrogram->bins + (size_t)group * spectrogram->plan->length;
+}
+
+// Where the transform leaves a bin, or where it takes it from on the way back.
+static size_t turned_bin(const TrackPlan *plan, size_t bin) {
+    return bin < plan->bins_below ? bin + plan->length - plan->bins_below : bin - plan->bins_below;
+}
+
+// ---- From samples to frames
+
+// Ignition, radar and lightning would raise the noise of whole frames, or make a comb of lines.
+static void blank_impulses(Sample *samples, size_t count, float *powers) {
+    enum { RUN = 8 };
+    const float too_bright = 8; // noise passes it once in 10^17 runs
+    size_t runs = count / RUN, live = 0;
+    uint64_t logs = 0;
+    for (size_t run = 0; run < runs; run++) {
+        const Batch *parts = (const Batch *)(samples + run * RUN);
+        Batch squares = parts[0] * parts[0] + parts[1] * parts[1];
+        powers[run] = (squares[0] + squares[4]) + (squares[1] + squares[5]) +
+                      ((squares[2] + squares[6]) + (squares[3] + squares[7]));
+        uint32_t bits;
+        memcpy(&bits, &powers[run], sizeof bits);
+        logs += bits;
+        live += bits > 0;
+    }
+    uint32_t bits = (uint32_t)(logs / MAX(live, 1));
+    float typical;
+    memcpy(&typical, &bits, sizeof typical);
+    for (size_t run = 0; run < runs; run++)
+        if (powers[run] > too_bright * typical) memset(samples + run * RUN, 0, RUN * sizeof *samples);
+}
+
+// A group's frames cover one hop more than there are of them. Those beyond the ends are silent.
+static void read_hops(const Spectrogram *spectrogram, const Workunit *workunit, uint32_t group,
+                      Sample *hops) {
+    size_t hop = hop_of(spectrogram);
+    memcpy(hops, hops + BATCH * hop, hop * sizeof *hops);
+    for (size_t i = 0; i < BATCH; i++) {
+        size_t number = (size_t)group * BATCH + i;
+        Sample *samples = hops + (i + 1) * hop;
+        if (number + 1 >= spectrogram->frames) {
+            memset(samples, 0, hop * sizeof *samples);
+            continue;
+        }
+        workunit_unpack_part(workunit, number * hop, hop, samples);
+        blank_impulses(samples, hop, (float *)spectrogram->points);
+    }
+}
+
+// Workunits hold the conjugate of ordinary I/Q.
+ALSO_FOR_AVX2 static void transform_group(Spectrogram *spectrogram, uint32_t group, const Sample *hops) {
+    const TrackPlan *plan = spectrogram->plan;
+    Points *points = spectrogram->points;
+    for (size_t n = 0, hop = hop_of(spectrogram); n < plan->length; n += BATCH / 2) {
+        Batch rows[BATCH];
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < BATCH; lane++) rows[lane] = *(const Batch *)(hops + lane * hop + n);
+        batch_transpose(rows);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < BATCH / 2; i++) {
+            points[n + i].re = rows[2 * i] * spectrogram->window[n + i];
+            points[n + i].im = rows[2 * i + 1] * -spectrogram->window[n + i];
+        }
+    }
+    batch_fft_transform(spectrogram->fft, points);
+    const uint32_t *places = batch_fft_places(spectrogram->fft);
+    BatchBits *bins = bins_of(spectrogram, group);
+    for (size_t bin = 0; bin < plan->length; bin++) {
+        const Points *point = &points[places[turned_bin(plan, bin)]];
+        BatchBits bits = ((BatchBits)point->re & 0xFFFF0000) | (BatchBits)point->im >> 16;
+        bins[bin] = bits & IS_LIVE(bits & 0x7FFF7FFF);
+    }
+}
+
+// ---- The level of the noise, as a gain for each frame times a shape in frequency
+//
+// Both are means of logarithms, which bright things hardly move. The shape is taken in blocks of bins.
+
+typedef struct {
+    size_t block_bins, block_count;
+    Batch *sums, *counts;        // of each block, in the group in hand
+    double *shape, *sum, *count; // of each block: what is known so far, and what is being gathered
+} Levels;
+
+ALSO_FOR_AVX2 static void sum_logs(const Spectrogram *spectrogram, uint32_t group, Levels *levels) {
+    const BatchBits *bins = bins_of(spectrogram, group);
+    size_t length = spectrogram->plan->length;
+    float least = 1e-5F * (float)length; // far under the quantiser's noise, and far over the transform's
+    for (size_t block = 0; block < levels->block_count; block++) {
+        Batch sum = {0}, count = {0};
+        for (size_t bin = block * levels->block_bins; bin < MIN((block + 1) * levels->block_bins, length);
+             bin++) {
+            BatchBits live = IS_LIVE(bins[bin]);
+            sum += ONLY_WHERE(live, ROUGH_LOG2(POWER_OF(bins[bin]) + least));
+            count += ONLY_WHERE(live, ONES);
+        }
+        levels->sums[block] = sum;
+        levels->counts[block] = count;
+    }
+}
+
+static void level_frames(Spectrogram *spectrogram, uint32_t group, Levels *levels) {
+    sum_logs(spectrogram, group, levels);
+    double sums[BATCH] = {0}, counts[BATCH] = {0}, gains[BATCH];
+    for (size_t block = 0; block < levels->block_count; block++)
+        for (size_t lane = 0; lane < BATCH; lane++) {
+            sums[lane] += levels->sums[block][lane] - levels->counts[block][lane] * levels->shape[block];
+            counts[lane] += levels->counts[block][lane];
+        }
+    for (size_t lane = 0; lane < BATCH; lane++) {
+        gains[lane] = sums[lane] / MAX(counts[lane], 1);
+        spectrogram->frame_scale[group * BATCH + lane] =
+            (float)exact_exp((ROUGH_LOG2_OF_NOISE - gains[lane]) * M_LN2);
+    }
+    for (size_t block = 0; block < levels->block_count; block++)
+        for (size_t lane = 0; lane < BATCH; lane++) {
+            levels->sum[block] += levels->sums[block][lane] - levels->counts[block][lane] * gains[lane];
+            levels->count[block] += levels->counts[block][lane];
+        }
+}
+
+// Of the blocks within `reach` that are mostly live; the range narrows toward the ends, to follow a slope
+// there.
+static double median_around(const Levels *levels, size_t block, size_t reach, double fewest) {
+    enum { MOST_REACH = 8 };
+    double values[2 * MOST_REACH + 1];
+    size_t count = 0;
+    reach = MIN(reach, MAX(MIN(block, levels->block_count - 1 - block), 1));
+    for (size_t i = block - MIN(block, reach); i <= block + reach && i < levels->block_count; i++)
+        if (levels->count[i] >= fewest) values[count++] = levels->sum[i] / levels->count[i];
+    sort_ascending(values, count);
+    return count ? (values[count / 2] + values[(count - 1) / 2]) / 2 : NAN;
+}
+
+// A wide median has little noise of its own. A narrow one overrules it where the two clearly differ.
+static void smooth_shape(Spectrogram *spectrogram, Levels *levels) {
+    double most = 1;
+    for (size_t block = 0; block < levels->block_count; block++) most = fmax(most, levels->count[block]);
+    double clear = 6 / sqrt(most); // four standard errors of the narrow one
+    for (size_t block = 0; block < levels->block_count; block++) {
+        double wide = median_around(levels, block, 8, most / 4),
+               narrow = median_around(levels, block, 1, most / 4);
+        if (!isnan(wide)) levels->shape[block] = fabs(narrow - wide) > clear ? narrow : wide;
+    }
+    double below = exact_exp(-levels->shape[0] * M_LN2);
+    for (size_t block = 0, bin = 0, length = spectrogram->plan->length; block <= levels->block_count;
+         block++) {
+        double above = exact_exp(-levels->shape[MIN(block, levels->block_count - 1)] * M_LN2);
+        double middle = (block + 0.5) * (double)levels->block_bins - 0.5;
+        for (; bin < length && (double)bin < middle; bin++)
+            spectrogram->bin_scale[bin] =
+                (float)(above + (below - above) * (middle - (double)bin) / (double)levels->block_bins);
+        below = above;
+    }
+}
+
+// Each round begins from the last one's shape.
+static bool find_levels(Spectrogram *spectrogram, Error *error) {
+    enum { BINS_A_BLOCK = 4096 }; // over all frames, so that a block's level is good to 3%
+    size_t length = spectrogram->plan->length;
+    Levels levels = {.block_bins = MIN(MAX(BINS_A_BLOCK / (spectrogram->frames - 1), 8), length / 8)};
+    size_t blocks = levels.block_count = (length + levels.block_bins - 1) / levels.block_bins;
+    levels.sums = allocate(2 * blocks, sizeof(Batch), error);
+    levels.shape = allocate(3 * blocks, sizeof(double), error);
+    bool done = levels.sums && levels.shape;
+    if (done) {
+        levels.counts = levels.sums + blocks;
+        levels.sum = levels.shape + blocks;
+        levels.count = levels.sum + blocks;
+        for (size_t block = 0; block < blocks; block++)
+            levels.shape[block] = -exact_log(spectrogram->bin_scale[block * levels.block_bins]) / M_LN2;
+        for (uint32_t group = 0; group < spectrogram->groups; group++)
+            level_frames(spectrogram, group, &levels);
+        smooth_shape(spectrogram, &levels);
+    }
+    free(levels.sums);
+    free(levels.shape);
+    return done;
+}
+
+bool spectrogram_create(Spectrogram *spectrogram, const Workunit *workunit, const TrackPlan *plan,
+                        const BatchFft *fft, StopToken stop_token, Error *error) {
+    uint32_t frames = 2 * plan->spectra + 1, groups = (frames + BATCH - 1) / BATCH;
+    *spectrogram = (Spectrogram){
+        .plan = plan,
+        .fft = fft,
+        .frames = frames,
+        .groups = groups,
+        .bins = allocate_large((size_t)groups * plan->length, sizeof(BatchBits), error),
+        .frame_scale = allocate(groups, sizeof(Batch), error),
+        .bin_scale = allocate(plan->length, sizeof(float), error),
+        .window = allocate(plan->length, sizeof(float), error),
+        .points = allocate_large(plan->length, sizeof(Points), error),
+    };
+    Sample *hops = allocate((BATCH + 1) * hop_of(spectrogram), sizeof *hops, error);
+    bool done = hops && spectrogram->bins && spectrogram->frame_scale && spectrogram->bin_scale &&
+                spectrogram->window && spectrogram->points;
+    // The squares of this window add up to 1 where it overlaps, and a line's skirts fall by 18 dB an octave.
+    for (uint32_t n = 0; done && n < plan->length; n++) {
+        double sine = phasor(turn_from((n + 0.5) / (2.0 * plan->length))).im;
+        spectrogram->window[n] = (float)phasor(turn_from(sine * sine / 4)).im;
+        spectrogram->bin_scale[n] = 1;
+    }
+    for (uint32_t group = 0; done && group < groups && may_proceed(stop_token); group++) {
+        read_hops(spectrogram, workunit, group, hops);
+        transform_group(spectrogram, group, hops);
+    }
+    free(hops);
+    return done && find_levels(spectrogram, error);
+}
+
+void spectrogram_free(Spectrogram *spectrogram) {
+    free(spectrogram->bins);
+    free(spectrogram->frame_scale);
+    free(spectrogram->bin_scale);
+    free(spectrogram->window);
+    free(spectrogram->points);
+}
+
+float spectrogram_power(const Spectrogram *spectrogram, uint32_t frame, uint32_t bin) {
+    uint32_t bits = bins_of(spectrogram, frame / BATCH)[bin][frame % BATCH],
+             halves[2] = {bits & 0xFFFF0000, bits << 16};
+    Sample value;
+    memcpy(&value, halves, sizeof value);
+    return (value.re * value.re + value.im * value.im) * spectrogram->frame_scale[frame] *
+           spectrogram->bin_scale[bin];
+}
+
+ALSO_FOR_AVX2 void spectrogram_powers(const Spectrogram *spectrogram, uint32_t group, Batch *powers) {
+    const BatchBits *bins = bins_of(spectrogram, group);
+    Batch frame_scale = ((const Batch *)spectrogram->frame_scale)[group];
+    for (size_t bin = 0; bin < spectrogram->plan->length; bin++)
+        powers[bin] = POWER_OF(bins[bin]) * frame_scale * spectrogram->bin_scale[bin];
+}
+
+void spectrogram_cut(Spectrogram *spectrogram, uint32_t frame, uint32_t low, uint32_t high) {
+    BatchBits *bins = bins_of(spectrogram, frame / BATCH);
+    for (uint32_t bin = low; bin < high; bin++) bins[bin][frame % BATCH] = 0;
+}
+
+// ---- From frames back to samples
+
+// Frames that overlap agree on only half of what is put into them at random, so this has a power of 2.
+static void fill_with_noise(Points *point, const BatchBits *bits, uint64_t index) {
+    for (size_t lane = 0; lane < BATCH; lane++) {
+        if ((*bits)[lane]) continue;
+        uint64_t random = random_at(lane, index);
+        point->re[lane] = (float)(int32_t)(uint32_t)random * 0x1.bb67aep-31F;
+        point->im[lane] = (float)(int32_t)(uint32_t)(random >> 32) * 0x1.bb67aep-31F;
+    }
+}
+
+// Brings a stretch of bins to a power of 1 in each frame, which takes out what is too faint or too wide to
+// have been cut. The parts change places, so that the forward transform runs backward.
+INLINED void whiten_stretch(const Spectrogram *spectrogram, uint32_t group, size_t low, size_t high,
+                            bool fill) {
+    const float cap = 8, prior = 16; // for a stretch of which little is live
+    const BatchBits *bins = bins_of(spectrogram, group);
+    Batch frame_scale = ((const Batch *)spectrogram->frame_scale)[group], sum = ONES * prior, count = sum,
+          scale;
+    for (size_t bin = low; bin < high; bin++) {
+        Batch power = POWER_OF(bins[bin]) * frame_scale * spectrogram->bin_scale[bin], room = cap - power;
+        sum += power + ONLY_WHERE(IS_NEGATIVE(room), room);
+        count += ONLY_WHERE(IS_LIVE(bins[bin]), ONES);
+    }
+    bool whole = true;
+    for (size_t lane = 0; lane < BATCH; lane++) {
+        size_t frame = (size_t)group * BATCH + lane;
+        float filled = frame == 0 || frame + 1 >= spectrogram->frames ? 0.5F : 1; // of the window, by samples
+        scale[lane] = sqrtf(filled * frame_scale[lane] * fminf(count[lane] / sum[lane], 100));
+        whole &= count[lane] == prior + (float)(high - low) || frame >= spectrogram->frames;
+    }
+    for (size_t bin = low; bin < high; bin++) {
+        Points *point = &spectrogram->points[turned_bin(spectrogram->plan, bin)];
+        Batch both = scale * sqrtf(spectrogram->bin_scale[bin]);
+        point->re = IM_OF(bins[bin]) * both;
+        point->im = RE_OF(bins[bin]) * both;
+        if (fill && !whole) fill_with_noise(point, &bins[bin], (uint64_t)group << 32 | bin);
+    }
+}
+
+// Hop h is the second half of frame h and the first of the next. `tail` carries the last frame's to the next
+// group.
+ALSO_FOR_AVX2 static void restore_group(Spectrogram *spectrogram, uint32_t group, bool fill, Sample *tail,
+                                        Cell *samples) {
+    enum { STRETCH_BINS = 512 };
+    size_t length = spectrogram->plan->length, hop = length / 2, stretches = MAX(length / STRETCH_BINS, 1);
+    for (size_t i = 0; i < stretches; i++)
+        whiten_stretch(spectrogram, group, i * length / stretches, (i + 1) * length / stretches, fill);
+    batch_fft_transform(spectrogram->fft, spectrogram->points);
+
+    const uint32_t *places = batch_fft_places(spectrogram->fft);
+    const float gain = sqrtf((float)CLEAN_POWER / (float)length / 2);
+    size_t first_lane = group == 0, end_lane = MIN(BATCH, spectrogram->frames - group * BATCH);
+    for (size_t n = 0; n < hop; n++) {
+        const Points *early = &spectrogram->points[places[n]], *late = &spectrogram->points[places[hop + n]];
+        Batch before_re = ONES * tail[n].re, before_im = ONES * tail[n].im;
+        tail[n] = (Sample){late->im[BATCH - 1], late->re[BATCH - 1]};
+        before_re = SHUFFLED(before_re, late->im, 0, 8, 9, 10, 11, 12, 13, 14);
+        before_im = SHUFFLED(before_im, late->re, 0, 8, 9, 10, 11, 12, 13, 14);
+        float rising = gain * spectrogram->window[n], falling = gain * spectrogram->window[hop + n];
+        Points sum = {early->im * rising + before_re * falling, early->re * rising + before_im * falling};
+        BatchBits cells;
+        points_to_cells(&sum, INT8_MAX, &cells);
+        for (size_t lane = first_lane; lane < end_lane; lane++)
+            memcpy(&samples[((size_t)group * BATCH + lane - 1) * hop + n], &(uint16_t){cells[lane]},
+                   sizeof(Cell));
+    }
+}
+
+static bool has_noise(const Spectrogram *spectrogram) {
+    for (uint32_t frame = 1; frame < spectrogram->frames; frame++)
+        for (uint32_t bin = 0; bin < spectrogram->plan->length; bin++)
+            if (spectrogram_power(spectrogram, frame, bin) > 1) return true;
+    return false;
+}
+
+bool spectrogram_to_samples(Spectrogram *spectrogram, Cell *samples, StopToken stop_token, Error *error) {
+    Sample *tail = allocate(hop_of(spectrogram), sizeof *tail, error);
+    bool done = tail && find_levels(spectrogram, error), fill = has_noise(spectrogram);
+    for (uint32_t group = 0; done && group < spectrogram->groups && may_proceed(stop_token); group++)
+        restore_group(spectrogram, group, fill, tail, samples);
+    free(tail);
+    return done;
+}
