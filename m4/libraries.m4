@@ -40,7 +40,6 @@ STARSIFT_OPTIONAL([JANSSON], [jansson])
 STARSIFT_OPTIONAL([SQLITE], [sqlite3])
 
 STARSIFT_PART([recordings], [split and scan], [JANSSON ARCHIVE])
-STARSIFT_SWITCH([WITH_CANDIDATES], [true])
 STARSIFT_PART([bench], [bench], [JANSSON])
 STARSIFT_PART([yardstick], [starsift-yardstick, which links FFTW], [FFTW])
 STARSIFT_PART([assimilator], [starsift-assimilator], [SQLITE])

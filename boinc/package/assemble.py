@@ -37,8 +37,8 @@ def tool(variable: str, *words: object) -> str:
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, env=english).stdout
 
 
-def dynamic_entries(path: Path, label: str) -> list[str]:
-    return re.findall(rf"^\s*(?:{label})\s+(\S+)$", tool("OBJDUMP", "-p", path), re.MULTILINE)
+def linked_names(path: Path) -> list[str]:
+    return re.findall(r"^\s*(?:NEEDED|DLL Name:)\s+(\S+)$", tool("OBJDUMP", "-p", path), re.MULTILINE)
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Linker:
 
     def needed_by(self, *paths: Path) -> dict[str, Path]:
         needed: dict[str, Path] = {}
-        for name in (name for path in paths for name in dynamic_entries(path, "NEEDED|DLL Name:")):
+        for name in (name for path in paths for name in linked_names(path)):
             if not ON_EVERY_HOST.fullmatch(name):
                 needed[name] = self.find(name)
         return needed and needed | self.needed_by(*needed.values())
@@ -105,15 +105,16 @@ def api_version(flags: list[str]) -> str:
 
 def fill(folder: Path, request: argparse.Namespace) -> None:
     linker = Linker(shlex.split(request.link_flags))
-    loaded = [linker.find("libcufft.so")] if request.kind == "cuda" else []
-    libraries = {dynamic_entries(path, "SONAME")[0]: path for path in loaded}
-    libraries |= linker.needed_by(request.program, *loaded)
+    libraries = {path.name: path.resolve() for path in request.loads}
+    libraries |= linker.needed_by(request.program, *request.loads)
     program = folder.name + request.program.suffix
     tool("STRIP", "-o", folder / program, request.program)
     for name, path in libraries.items():
         shutil.copyfile(path, folder / name)
     copy_licences(libraries | {name: linker.find(name) for name in request.inside}, folder / "licences")
     shutil.copyfile(SOURCE / "docs/volunteer.md", folder / "README.md")
+    for picture in (SOURCE / "boinc/graphics/pictures").glob("*.png"):
+        shutil.copyfile(picture, folder / picture.stem.replace("starsift", request.app))
 
     backends = list(dict.fromkeys(["cpu", request.kind]))
     api = api_version(shlex.split(request.compile_flags))
@@ -153,6 +154,7 @@ def parse_request() -> argparse.Namespace:
     parser.add_argument(
         "--inside", nargs="*", default=[], help="static libraries whose licences must go along"
     )
+    parser.add_argument("--loads", nargs="*", default=[], type=Path, help="libraries that it loads by itself")
     for step in ("compile", "link", "cuda"):
         parser.add_argument(f"--{step}-flags", default="", help="as the program was built")
     request = parser.parse_args()

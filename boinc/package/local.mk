@@ -28,6 +28,7 @@ endif
 
 if HAVE_CUDA
 PACKAGE_KINDS += cuda
+LOADED_BY_cuda = $(CUFFT_LIBRARY)
 noinst_PROGRAMS += boinc/starsift-boinc-cuda
 boinc_starsift_boinc_cuda_SOURCES = boinc/main.c gpu/opencl/absent.c
 boinc_starsift_boinc_cuda_LDADD = libapplication.a $(CUDA_SCREEN_LIBS) $(APPLICATION_LIBS)
@@ -39,7 +40,7 @@ boinc-package-%: boinc/starsift-boinc-%$(EXEEXT)
 	    $(srcdir)/boinc/package/assemble.py $< --kind=$* --version=$(VERSION) --platform=$(BOINC_PLATFORM) \
 	    --compile-flags='$(CPPFLAGS)' --cuda-flags='$(CUDA_GENCODE) $(NVCCFLAGS)' \
 	    --link-flags='$(LDFLAGS) $(BOINC_LIBS) $(ZLIB_LIBS) $(CUDA_LIBS)' \
-	    --into='$(PACKAGE_FOLDER)' $(PACKAGE_FLAGS) --inside $(PACKAGE_INSIDE)
+	    --into='$(PACKAGE_FOLDER)' $(PACKAGE_FLAGS) --inside $(PACKAGE_INSIDE) --loads $(LOADED_BY_$*)
 
 boinc-package: $(PACKAGE_KINDS:%=boinc-package-%)
 	@for kind in $(filter-out $(PACKAGE_KINDS),opencl cuda); do echo "made no $$kind archive: this build is without it"; done

@@ -82,6 +82,18 @@ static void it_knows_the_machine(void **state) {
     assert_null(library_open(LIBRARY_FILE("absent", "1")));
 }
 
+static void the_c_library_means_the_same_everywhere(void **state) {
+    (void)state;
+    assert_true(erand48((unsigned short[]){1, 2, 3}) == 0x1.c49aaf1b99e00p-2);
+    char text[] = "a,,Tau Ceti", *rest = text;
+    assert_ptr_equal(memmem(text, sizeof text, "i", 2), text + 10);
+    assert_null(memmem(text, 10, "ti", 2));
+    assert_ptr_equal(strcasestr(text, "CETI"), text + 7);
+    assert_null(strcasestr(text, "cetus"));
+    assert_true(strcmp(strsep(&rest, ","), "a") == 0 && !*strsep(&rest, ","));
+    assert_true(strsep(&rest, ",") == text + 3 && !rest);
+}
+
 // With an argument, it is the program that its own test runs.
 int main(int count, char **words) {
     process_start();
@@ -91,6 +103,7 @@ int main(int count, char **words) {
         cmocka_unit_test(a_memory_file_keeps_all_that_is_printed),
         cmocka_unit_test(waits_last_as_long_as_asked),
         cmocka_unit_test(it_runs_a_program_and_hears_of_its_failure),
+        cmocka_unit_test(the_c_library_means_the_same_everywhere),
         cmocka_unit_test(it_knows_the_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

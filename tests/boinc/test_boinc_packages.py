@@ -25,7 +25,8 @@ def check_contents(package):
     assert named == libraries | {manifest["program"]}
     for version in info.iterfind("app_version"):
         assert named == {name.text for name in version.iterfind("file_ref/file_name")}
-    others = {"app_info.xml", "app_config.xml", "manifest.json", "README.md", "licences"}
+    others = {"app_info.xml", "app_config.xml", "manifest.json", "README.md", "licences", "stat_icon"}
+    others |= {f"slideshow_starsift_0{number}" for number in range(3)}
     assert {path.name for path in package.iterdir()} == named | others
     assert ElementTree.parse(package / "app_config.xml").findtext("app/name") == info.findtext("app/name")
     listing = subprocess.check_output(["ldd", main_program(package)], text=True)

@@ -1,4 +1,4 @@
-// The memory, text and calendar of libc.h. Its file calls are in files.c.
+// All of libc.h but its file calls, which are in files.c.
 #include "base/os/windows/libc.h"
 
 #include <search.h>
@@ -63,6 +63,15 @@ static int compare_with_context(void *context, const void *first, const void *se
 void qsort_r(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
              void *context) {
     qsort_s(items, count, size, compare_with_context, &(Comparison){compare, context});
+}
+
+// POSIX lays down the generator, so it draws the same numbers everywhere.
+double erand48(unsigned short state[3]) {
+    uint64_t bits = 0;
+    memcpy(&bits, state, 6);
+    bits = (bits * UINT64_C(0x5DEECE66D) + 11) % (UINT64_C(1) << 48);
+    memcpy(state, &bits, 6);
+    return (double)bits * 0x1p-48;
 }
 
 int setenv(const char *name, const char *value, int overwrite) {

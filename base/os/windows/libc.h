@@ -46,6 +46,7 @@ char *strndup(const char *text, size_t most);
 char *strsep(char **rest, const char *separators);
 void qsort_r(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
              void *context);
+double erand48(unsigned short state[3]);
 int setenv(const char *name, const char *value, int overwrite);
 
 // Windows' own know only the years 1970 to 3000.
