@@ -2,6 +2,7 @@
 // The build puts this header before every C file. Paths are UTF-8 by way of manifest.xml.
 #pragma once
 
+#include <direct.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
