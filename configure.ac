@@ -31,7 +31,7 @@ STARSIFT_LIBRARIES
 
 dnl A cross build has no CUDA. OpenCL's headers are the same for every system, so it borrows this one's.
 AS_IF([test $cross_compiling = yes], [: "${with_cuda=no}"])
-AS_IF([test $cross_compiling = yes && test -d /usr/include/CL], [
+AS_IF([test -n "$host_alias" && test -d /usr/include/CL], [
   mkdir -p include && ln -sfn /usr/include/CL include/CL
   CPPFLAGS="$CPPFLAGS -isystem $PWD/include"
 ])

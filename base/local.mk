@@ -16,6 +16,8 @@ libbase_a_SOURCES += base/os/windows/files.c base/os/windows/memory_file.c
 libbase_a_SOURCES += base/os/windows/process.c base/os/windows/threads.c
 libbase_a_SOURCES += base/os/windows/libc.c base/os/windows/libc.h
 AM_CFLAGS += -include $(srcdir)/base/os/windows/libc.h
+# GCC spills wide vectors as if the stack were aligned for them, which on Windows it is not.
+AM_CFLAGS += -Wa,-muse-unaligned-vector-move
 # No DLL but Windows' own, and as much stack as on Linux.
 AM_LDFLAGS += -static -Wl,--stack,8388608 $(MANIFEST)
 

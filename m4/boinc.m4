@@ -10,8 +10,9 @@ AS_CASE([$with_boinc], [yes|no|check], [], [
   test -f "$BOINC_PREFIX/include/boinc/boinc_api.h" ||
     AC_MSG_ERROR([there is no $with_boinc/include/boinc/boinc_api.h])
   CPPFLAGS="$CPPFLAGS -isystem $BOINC_PREFIX/include"
-  dnl Whoever brings the libraries builds for other computers, whose C++ runtime may be older.
-  BOINC_LIBS="-L$BOINC_PREFIX/lib -lboinc_api -lboinc -l:libstdc++.a -static-libgcc"
+  dnl Whoever brings the libraries builds for other computers, whose C++ runtime may be older. On glibc 2.17
+  dnl a position-independent program from a new linker crashes.
+  BOINC_LIBS="-L$BOINC_PREFIX/lib -lboinc_api -lboinc -l:libstdc++.a -static-libgcc -no-pie"
 ])
 AS_IF([test $on_windows = yes], [BOINC_LIBS="$BOINC_LIBS -lpsapi"])
 

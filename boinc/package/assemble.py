@@ -63,6 +63,10 @@ class Linker:
         return needed and needed | self.needed_by(*needed.values())
 
 
+def stem_of(library: Path) -> str:
+    return re.split(r"[._]", library.name)[0].removeprefix("lib")
+
+
 def licence_of(library: Path) -> Optional[Path]:
     """From the library's Debian package, installed or only unpacked, or else from its own prefix."""
     places = []
@@ -70,7 +74,7 @@ def licence_of(library: Path) -> Optional[Path]:
         query = ["dpkg", "-S", f"*/{library.parent.name}/{library.name}"]  # under /lib or /usr/lib
         owner = subprocess.run(query, capture_output=True, text=True, check=False).stdout
         places.append(Path("/usr/share/doc", re.split("[:,]", owner)[0], "copyright"))
-    stem = re.split(r"[._]", library.name)[0].removeprefix("lib")
+    stem = stem_of(library)
     for prefix in list(library.parents)[1:-1]:
         for pattern in (f"usr/share/doc/{stem}lib*/copyright", f"usr/share/doc/lib{stem}[0-9]*/copyright"):
             places += sorted(prefix.glob(pattern))
@@ -89,7 +93,8 @@ def copy_licences(libraries: dict[str, Path], folder: Path) -> None:
         if licence := licence_of(path):
             shutil.copyfile(licence, folder / f"{name}.txt")
         else:
-            print(f"assemble: warning: found no licence to go with {path}", file=sys.stderr)
+            wanted = path.parents[1] / f"{stem_of(path)}.licence"
+            print(f"assemble: warning: found no licence for {name}; put it at {wanted}", file=sys.stderr)
 
 
 def cuda_facts(flags: list[str]) -> dict[str, object]:

@@ -35,7 +35,7 @@ boinc_starsift_boinc_cuda_LDADD = libapplication.a $(CUDA_SCREEN_LIBS) $(APPLICA
 boinc_starsift_boinc_cuda_LDFLAGS = $(PACKAGE_LINKING)
 endif
 
-boinc-package-%: boinc/starsift-boinc-%$(EXEEXT)
+$(PACKAGE_KINDS:%=boinc-package-%): boinc-package-%: boinc/starsift-boinc-%$(EXEEXT)
 	$(AM_V_GEN)CC='$(CC)' NVCC='$(NVCC)' OBJDUMP='$(OBJDUMP)' STRIP='$(STRIP)' PYTHONDONTWRITEBYTECODE=1 \
 	    $(srcdir)/boinc/package/assemble.py $< --kind=$* --version=$(VERSION) --platform=$(BOINC_PLATFORM) \
 	    --compile-flags='$(CPPFLAGS)' --cuda-flags='$(CUDA_GENCODE) $(NVCCFLAGS)' \
