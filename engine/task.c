@@ -8,6 +8,7 @@
 #include "base/input_file.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "client/tracks/track_search.h"
 
 // A production workunit takes under an hour on one slow core.
 static const double LONG_SEARCH_SECONDS = 6 * 3600;
@@ -93,8 +94,9 @@ bool task_prepare(Task *task, Error *error) {
 }
 
 bool task_is_long(const Task *task, const Screen *screen, Error *warning) {
-    double seconds =
-        weighted_work(plan_operations(&task->prepared.plan), screen->costs) * (1 - task->state.progress);
+    const Plan *plan = &task->prepared.plan;
+    double seconds = (1 - task->state.progress) * (track_search_seconds(&plan->tracks, screen->on_gpu) +
+                                                   weighted_work(plan_operations(plan), screen->costs));
     if (seconds < LONG_SEARCH_SECONDS) return false;
     error_set(warning, ERROR_INPUT, "warning: this workunit asks for about %s of work on %s",
               duration_to_text(seconds).text, screen->name);

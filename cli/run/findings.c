@@ -63,6 +63,10 @@ void print_profile(FILE *stream, const Task *task) {
     print_stage(stream, 0, "smooth and plan", seconds->prepare);
     print_stage(stream, 0, "wait for the device", seconds->wait);
     print_stage(stream, 0, "search", seconds->search);
+    if (settings_ask_for_tracks(&task->workunit.header.settings)) {
+        print_stage(stream, 2, "tracks: sums", tally->track_sum_seconds);
+        print_stage(stream, 2, "tracks: the rest", tally->track_seconds - tally->track_sum_seconds);
+    }
     print_stage(stream, 2, "load", tally->load_seconds);
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         print_stage(stream, 2, stage_name(stage), seconds->screen.of[stage]);

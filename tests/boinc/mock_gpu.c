@@ -88,6 +88,12 @@ static bool collect(Screen *screen, StripeOutput *output, Error *error) {
     return spoil(gpu, output, error);
 }
 
+static bool sum_tracks(Screen *screen, const TrackPass *pass, StopToken stop_token, TreeTracks *tracks,
+                       Error *error) {
+    Screen *cpu = ((MockGpu *)screen)->cpu;
+    return cpu->sum_tracks(cpu, pass, stop_token, tracks, error);
+}
+
 static void unload(Screen *screen) {
     Screen *cpu = ((MockGpu *)screen)->cpu;
     cpu->unload(cpu);
@@ -129,6 +135,7 @@ Screen *cuda_screen_create(const CudaOptions *options, Error *error) {
                          .submit = submit,
                          .collect = collect,
                          .unload = unload,
+                         .sum_tracks = sum_tracks,
                          .destroy = destroy};
     cuda_device_name(options->device, gpu->base.name, sizeof gpu->base.name);
     fprintf(stderr, "%s is opened\n", gpu->base.name);
