@@ -41,7 +41,7 @@ bool header_site(const Header *header, Observatory *site, bool *points_of_date) 
 #include <erfa.h>
 #include <erfam.h>
 
-// Between these the Earth's motion is carried on under the Sun's pull alone, which errs by 0.01 m/s.
+// Between these the Earth's motion is carried on under the Sun's pull alone, which errs by 0.02 m/s.
 enum { EPOCHS_A_DAY = 144 };
 
 // Terrestrial time less UTC has been within 3 s of this since 1999, and a second is worth 0.006 m/s.
@@ -53,8 +53,8 @@ bool barycentre_is_built(void) {
 }
 
 static void bring_up_to_date(Ephemeris *ephemeris, double julian_date) {
+    if (fabs(julian_date - ephemeris->julian_date) * EPOCHS_A_DAY < 1) return;
     double epoch = round(julian_date * EPOCHS_A_DAY) / EPOCHS_A_DAY;
-    if (ephemeris->julian_date == epoch) return;
     ephemeris->julian_date = epoch;
     double from_sun[2][3], from_barycentre[2][3];
     eraEpv00(epoch, CLOCK_LAG_DAYS, from_sun, from_barycentre);

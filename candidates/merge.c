@@ -22,6 +22,8 @@ enum {
 // put the weaker one there.
 static const double MOST_CHANCE = 1e-4;
 
+static const double CLOSE_FIT = 0.2;
+
 // A generous count of the workunits in which a track might have found a second one by luck.
 static const double LUCKY_PLACES = 32;
 
@@ -31,18 +33,14 @@ static const float BEYOND_DOUBT = 69;
 // A workunit's leaders are ordered by their frequency at its middle.
 typedef struct {
     float offset; // Hz from the workunit's lower edge
+    float leeway;
     uint32_t detection;
 } Leader;
 
 typedef struct {
-    uint32_t count;
-    float doubt; // Hz: the most by which any offset may be wrong
-} Leaders;
-
-typedef struct {
     Survey *survey;
     Leader *leaders;  // each workunit's begin where its detections do
-    Leaders *summary; // by workunit
+    uint32_t *counts; // of leaders, by workunit
     float *finest;    // by detection: for the best of a source, the narrowest bin among its leaders
 } Merger;
 
@@ -76,11 +74,15 @@ static double chance_of_fit(const Survey *survey, const Detection *detection, Fi
            (drift > fit.rate_room ? fit.rate_room / drift : 1);
 }
 
+static bool is_one_look(const Detection *a, const Detection *b) {
+    return a->workunit == b->workunit &&
+           2 * fabs(a->path.time - b->path.time) < a->path.duration + b->path.duration;
+}
+
 static bool is_telling(const Survey *survey, const Detection *a, const Detection *b, Fit fit) {
-    bool is_one_look = a->workunit == b->workunit &&
-                       2 * fabs(a->path.time - b->path.time) < a->path.duration + b->path.duration;
-    return fit.misfit <= 1 && (is_one_look || chance_of_fit(survey, a->significance < b->significance ? a : b,
-                                                            fit) < MOST_CHANCE);
+    return fit.misfit <= 1 &&
+           (is_one_look(a, b) ||
+            chance_of_fit(survey, a->significance < b->significance ? a : b, fit) < MOST_CHANCE);
 }
 
 // A wide bin holds many things, so it says nothing of a much narrower detection.
@@ -88,17 +90,33 @@ static bool is_coarser(const Path *path, double bin) {
     return path->kind != TRACK && path->bin >= MUCH_FINER * bin;
 }
 
-static uint32_t taker_of(const Survey *survey, const Detection *detection, const Leader *leaders,
-                         const Path *paths, uint32_t count) {
+static Leader as_leader(const Coverage *workunit, const Path *path, uint32_t detection) {
+    double middle = workunit->start + workunit->duration / 2;
+    return (Leader){(float)(path_freq_at(path, middle) - workunit->band.low_hz),
+                    (float)path_leeway(path, middle), detection};
+}
+
+static bool are_near(Leader a, Leader b) {
+    return fabsf(a.offset - b.offset) <= a.leeway + b.leeway;
+}
+
+static uint32_t taker_of(const Survey *survey, Leader own, const Leader *leaders, const Path *paths,
+                         uint32_t count) {
+    const Detection *detection = &survey->detections[own.detection];
     Path path = detection_path(survey, detection);
     uint32_t taker = NO_INDEX;
     double least_misfit = INFINITY;
     for (uint32_t i = 0; i < count && i < MOST_TAKERS; i++) {
+        if (!are_near(own, leaders[i])) continue;
         if (tone_raises_echo(&paths[i], &path)) return leaders[i].detection;
         if (is_coarser(&paths[i], path.bin)) continue;
         Fit fit = paths_fit(&paths[i], &path);
-        if (fit.misfit >= least_misfit ||
-            !is_telling(survey, &survey->detections[leaders[i].detection], detection, fit))
+        const Detection *leader = &survey->detections[leaders[i].detection];
+        if (fit.misfit >= least_misfit || !is_telling(survey, leader, detection, fit)) continue;
+        // One that strays from the line may be the next link of a chain, so it must lead and look onward.
+        if (fit.misfit > CLOSE_FIT && leader->path.kind != TRACK && detection->tone == NO_INDEX &&
+            detection->path.bin == leader->path.bin && detection_standing(survey, detection) > 0 &&
+            fabs(path.time - paths[i].time) > path.duration / 2)
             continue;
         least_misfit = fit.misfit;
         taker = leaders[i].detection;
@@ -110,23 +128,22 @@ static void choose_leaders(Merger *merger, size_t index) {
     const Survey *survey = merger->survey;
     const Coverage *workunit = &survey->workunits[index];
     Leader *leaders = &merger->leaders[workunit->first];
-    Leaders *summary = &merger->summary[index];
+    uint32_t count = 0;
     Path paths[MOST_TAKERS];
-    double middle = workunit->start + workunit->duration / 2;
     qsort(&survey->detections[workunit->first], workunit->count, sizeof(Detection), by_merit);
     for (uint32_t i = workunit->first; i < workunit->first + workunit->count; i++) {
         Detection *detection = &survey->detections[i];
-        detection->best = taker_of(survey, detection, leaders, paths, summary->count);
-        if (detection->best != NO_INDEX) continue;
         Path path = detection_path(survey, detection);
+        Leader leader = as_leader(workunit, &path, i);
+        detection->best = taker_of(survey, leader, leaders, paths, count);
+        if (detection->best != NO_INDEX) continue;
         detection->best = i;
         merger->finest[i] = path.bin;
-        if (summary->count < MOST_TAKERS) paths[summary->count] = path;
-        leaders[summary->count++] = (Leader){(float)(path_freq_at(&path, middle) - workunit->band.low_hz), i};
-        double doubt = path.kind == TRACK ? 4 * path_doubt_at(&path, middle) : INFINITY;
-        summary->doubt = fmaxf(summary->doubt, (float)doubt);
+        if (count < MOST_TAKERS) paths[count] = path;
+        leaders[count++] = leader;
     }
-    qsort(leaders, summary->count, sizeof *leaders, by_offset);
+    qsort(leaders, count, sizeof *leaders, by_offset);
+    merger->counts[index] = count;
 }
 
 static uint32_t best_of(Detection *all, uint32_t index) {
@@ -171,30 +188,24 @@ static void meet(const Survey *survey, uint32_t other, Links *links) {
 static void meet_in_workunit(const Merger *merger, uint32_t index, Links *links) {
     const Coverage *workunit = &merger->survey->workunits[index];
     const Leader *leaders = &merger->leaders[workunit->first];
-    Leaders summary = merger->summary[index];
-    double middle = workunit->start + workunit->duration / 2;
-    double offset = path_freq_at(&links->path, middle) - workunit->band.low_hz;
-    double doubt =
-        summary.doubt + (links->path.kind == TRACK ? 4 * path_doubt_at(&links->path, middle) : INFINITY);
-    uint32_t low = 0, high = summary.count;
+    Leader own = as_leader(workunit, &links->path, links->seeker);
+    uint32_t count = merger->counts[index], low = 0, high = count;
     while (low < high) {
         uint32_t half = (low + high) / 2;
-        if (leaders[half].offset < offset)
+        if (leaders[half].offset < own.offset)
             low = half + 1;
         else
             high = half;
     }
-    for (uint32_t i = low;
-         i < summary.count && i < low + MOST_EACH_SIDE && leaders[i].offset <= offset + doubt; i++)
-        meet(merger->survey, leaders[i].detection, links);
-    for (uint32_t i = low; i-- > 0 && i + MOST_EACH_SIDE >= low && leaders[i].offset >= offset - doubt;)
-        meet(merger->survey, leaders[i].detection, links);
+    for (uint32_t i = low > MOST_EACH_SIDE ? low - MOST_EACH_SIDE : 0; i < count && i < low + MOST_EACH_SIDE;
+         i++)
+        if (are_near(own, leaders[i])) meet(merger->survey, leaders[i].detection, links);
 }
 
 static void follow_leaders(Merger *merger, size_t index) {
     const Survey *survey = merger->survey;
     uint32_t first = survey->workunits[index].first;
-    for (uint32_t i = 0; i < merger->summary[index].count; i++) {
+    for (uint32_t i = 0; i < merger->counts[index]; i++) {
         Links links;
         links.seeker = merger->leaders[first + i].detection, links.count = 0;
         const Detection *seeker = &survey->detections[links.seeker];
@@ -268,13 +279,13 @@ static bool make_sources(Survey *survey, Error *error) {
 bool merge_detections(Survey *survey, Error *error) {
     if (survey->detection_count == 0) return true;
     Merger merger = {survey, allocate(survey->detection_count, sizeof(Leader), error),
-                     allocate(survey->workunit_count, sizeof(Leaders), error),
+                     allocate(survey->workunit_count, sizeof(uint32_t), error),
                      allocate(survey->detection_count, sizeof(float), error)};
-    bool done = merger.leaders && merger.summary && merger.finest;
+    bool done = merger.leaders && merger.counts && merger.finest;
     for (size_t i = 0; done && i < survey->workunit_count; i++) choose_leaders(&merger, i);
     for (size_t i = 0; done && i < survey->workunit_count; i++) follow_leaders(&merger, i);
     free(merger.leaders);
-    free(merger.summary);
+    free(merger.counts);
     free(merger.finest);
     return done && make_sources(survey, error);
 }

@@ -129,6 +129,13 @@ Fit paths_fit(const Path *a, const Path *b) {
     return a_is_line ? fit_point(a, b) : fit_point(b, a);
 }
 
+double path_leeway(const Path *path, double time) {
+    double away = fabs(time - path->time) + path->duration;
+    double smear = fmax(MOST_SMEAR, is_tone(path) ? path->power : 0) * path->bin / path->duration;
+    return 2 * path_freq_doubt(path) +
+           (smear + 3 * path_rate_doubt(path) + SLOW_BEND * fabsf(path->rate) * away) * away;
+}
+
 // An autocorrelation is a sum over the spectrum's bins. A line adds its whole power to that at any delay, and
 // a few lines may act together. Noise alone reaches about six deviations somewhere in a search.
 bool tone_raises_echo(const Path *tone, const Path *echo) {

@@ -69,5 +69,8 @@ typedef struct {
 
 Fit paths_fit(const Path *a, const Path *b);
 
+// A quick test for paths_fit: two paths that fit are, at any time, no further apart than their leeways added.
+double path_leeway(const Path *path, double time);
+
 // Whether a tone is bright enough to have raised an autocorrelation of its workunit out of the noise.
 bool tone_raises_echo(const Path *tone, const Path *echo);

@@ -1,15 +1,21 @@
 // starsift candidates: many results as one ranked list of sources.
 #include "cli/candidates.h"
 
+#include <stdlib.h>
+
+#include "base/memory_file.h"
 #include "base/text.h"
 #include "candidates/barycentre.h"
 #include "candidates/gaps.h"
+#include "candidates/parallel.h"
 #include "candidates/verdicts.h"
 #include "cli/complain.h"
 #include "cli/records.h"
 
 // Of the text, which is for reading.
 enum { MOST_ROWS = 100, MOST_GAP_LINES = 12 };
+
+enum { BATCH_ROWS = 4096 };
 
 // All that a float holds.
 enum { FLOAT_DIGITS = 7, FREQUENCY_DIGITS = 13 };
@@ -64,12 +70,50 @@ static void print_heading(FILE *stream) {
     record_source(&(Records){.stream = stream, .format = RECORDS_CSV_HEADING}, &blank, &(Source){0}, 0);
 }
 
+// Printing ten million rows takes as long as finding them, so they are made a batch at a time on every core.
+typedef struct {
+    const Survey *survey;
+    Records records;
+} Listing;
+
+typedef struct {
+    MemoryFile file;
+    Error error;
+} Rows;
+
+static void record_batch(const Listing *listing, FILE *stream, size_t batch) {
+    Records records = {stream, listing->records.format, .records = batch * BATCH_ROWS};
+    while (records.records < (batch + 1) * BATCH_ROWS && records.records < listing->survey->source_count)
+        record_source(&records, listing->survey, &listing->survey->sources[records.records],
+                      records.records + 1);
+}
+
+static void make_rows(void *listing, size_t batch, void *item) {
+    Rows *rows = item;
+    if (!memory_file_open(&rows->file, &rows->error)) return;
+    record_batch(listing, rows->file.stream, batch);
+    if (!memory_file_close(&rows->file, &rows->error)) rows->file.data = NULL;
+}
+
+static bool print_rows(void *context, size_t batch, void *item, Error *error) {
+    (void)error;
+    const Listing *listing = context;
+    Rows *rows = item;
+    if (rows->file.data)
+        fwrite(rows->file.data, 1, rows->file.size, listing->records.stream);
+    else
+        record_batch(listing, listing->records.stream, batch);
+    free(rows->file.data);
+    return !ferror(listing->records.stream);
+}
+
+// A failure to write is left in the stream.
 static void print_records(FILE *stream, const Survey *survey, RecordFormat format) {
-    Records records = {.stream = stream, .format = format};
+    Listing listing = {survey, {stream, format, .records = survey->source_count}};
     if (format == RECORDS_CSV) print_heading(stream);
-    for (size_t i = 0; i < survey->source_count && !ferror(stream); i++)
-        record_source(&records, survey, &survey->sources[i], i + 1);
-    records_end(&records);
+    size_t batches = (survey->source_count + BATCH_ROWS - 1) / BATCH_ROWS;
+    loop_in_parallel((Loop){batches, &listing, sizeof(Rows), make_rows, print_rows}, &(Error){0});
+    records_end(&listing.records);
 }
 
 static void print_row(FILE *stream, const Survey *survey, size_t index) {

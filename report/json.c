@@ -36,8 +36,26 @@ void json_flag(Json *json, const char *name, bool value) {
     fputs(value ? "true" : "false", json->stream);
 }
 
+// As "%.*g", which is three times slower and would take most of the time of a long listing.
+static ShortText plain_decimal(double value, int decimals) {
+    char reversed[sizeof(ShortText)];
+    size_t length = 0;
+    uint64_t whole = (uint64_t)llround(fabs(value) * pow(10, decimals));
+    for (; decimals > 0 && whole % 10 == 0; decimals--) whole /= 10;
+    for (int place = 0; whole || place <= decimals; place++, whole /= 10) {
+        if (place == decimals && place > 0) reversed[length++] = '.';
+        reversed[length++] = (char)('0' + whole % 10);
+    }
+    if (value < 0) reversed[length++] = '-';
+    ShortText number = {0};
+    for (size_t i = 0; i < length; i++) number.text[i] = reversed[length - 1 - i];
+    return number;
+}
+
 ShortText number_in_digits(double value, int digits) {
     if (digits == EXACT_DIGITS) return number_to_text(value);
+    double exponent = value == 0 ? digits - 1 : floor(log10(fabs(value)));
+    if (exponent >= -4 && exponent < digits) return plain_decimal(value, digits - 1 - (int)exponent);
     ShortText number;
     snprintf(number.text, sizeof number.text, "%.*g", digits, value);
     return number;

@@ -20,6 +20,7 @@ typedef struct {
 // EXACT_DIGITS are as many as read back as the same double.
 enum { EXACT_DIGITS = 0, ROUGH_DIGITS = 4, FINE_DIGITS = 8, FULL_DIGITS = 14 };
 
+// With so many significant digits, FULL_DIGITS at most, and no zeros at the end.
 ShortText number_in_digits(double value, int digits);
 
 // In all of these, `name` is the member's, or NULL for an item of an array and for the outermost value.

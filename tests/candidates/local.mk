@@ -1,1 +1,2 @@
 check_PROGRAMS += tests/candidates/tone_test
+check_PROGRAMS += tests/candidates/json_test

@@ -5,17 +5,7 @@ from pathlib import Path
 
 import pytest
 
-webdriver = pytest.importorskip("selenium.webdriver", reason="python3-selenium is not installed")
-
 CSS = "css selector"
-FLAGS = [
-    "--headless=new",
-    "--no-sandbox",  # which root and containers cannot have
-    "--disable-gpu",
-    "--disable-dev-shm-usage",
-    "--disable-background-networking",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-]
 MARKUP = "</title></script><!--<img src=x onerror=\"document.title='taken'\"> & @DATA@ \\ é"
 
 
@@ -46,30 +36,18 @@ class Browser:
         self.settle()
 
 
-@pytest.fixture(scope="module")
-def driver():
-    if not shutil.which("chromedriver"):
-        pytest.skip("chromium-driver is not installed")
-    options = webdriver.ChromeOptions()
-    for flag in FLAGS:
-        options.add_argument(flag)
-    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    with webdriver.Chrome(service=service, options=options) as chromium:
-        yield chromium
-
-
 @pytest.fixture
-def show(starsift, driver):
+def show(starsift, chromium):
     """Writes a page and opens it. It must log no error, as a blocked request or a broken figure would."""
 
     def write_and_open(*operands, width=1280):
         starsift("report", *operands, "-o", "page.html")
-        browser = Browser(driver)
+        browser = Browser(chromium)
         browser.open("page.html", width)
         return browser
 
     yield write_and_open
-    assert driver.get_log("browser") == []
+    assert chromium.get_log("browser") == []
 
 
 @pytest.mark.parametrize("width", [1280, 360])
@@ -83,7 +61,9 @@ def test_everything_is_drawn_and_fits(show, all_kinds, stated, width):
         assert page.each(f"#drift .mark.{kind}")
         page.click(f"tbody tr:has(.{kind})")
         assert len(page.each(f"article:focus.{kind} .chart")) == 2
-        assert len(page.each("article:focus .ring")) == {"triplet": 3, "gaussian": 0, "autocorr": 2}.get(kind, 1)
+        assert len(page.each("article:focus .ring")) == {"triplet": 3, "gaussian": 0, "autocorr": 2}.get(
+            kind, 1
+        )
         assert len(page.each("article:focus .fit")) == (kind == "gaussian")
     assert set(page.each(".chart", "node.querySelectorAll('.axis').length")) == {2}
     assert all("Noise alone" in text and "estimate" in text for text in page.each("#cards .odds"))
