@@ -8,7 +8,6 @@
 #include "base/memory.h"
 #include "dsp/elementary.h"
 #include "dsp/fft.h"
-#include "dsp/gamma.h"
 
 // ---- Mixing down
 
@@ -356,52 +355,5 @@ bool follow_seeds(CleanSamples *clean, const Seeds *seeds, double odds, StopToke
     if (done && clean->pieces.count == 0 && best.count > 0)
         done = take_stretch(&follower, best, best_level, best_significance, &clean->pieces, error);
     follower_free(&follower);
-    return done;
-}
-
-// ---- Looking for what is expected
-
-// For each spectrum, the powers of the cells within `reach` of the line.
-static void measure_strip(Baseband *baseband, TrackLine line, size_t count, size_t reach, double *powers) {
-    for (uint32_t t = 0; t < baseband->clean->plan->spectra; t++) {
-        mix_down(baseband, line, t, count);
-        memset(baseband->re + count, 0, count * sizeof(double));
-        memset(baseband->im + count, 0, count * sizeof(double));
-        fft_transform(baseband->fft, 2 * count, baseband->im, baseband->re);
-        for (size_t i = 0; i <= 2 * reach; i++) {
-            size_t cell = (i - reach) & (2 * count - 1);
-            *powers++ =
-                fmin(baseband->re[cell] * baseband->re[cell] + baseband->im[cell] * baseband->im[cell], 16);
-        }
-    }
-}
-
-bool look_along(const CleanSamples *clean, TrackLine *line, double bins, double slopes, double *significance,
-                Error *error) {
-    enum { MOST_CELLS = 1024 };
-    int32_t spectra = (int32_t)clean->plan->spectra;
-    int32_t offsets = (int32_t)fmin(ceil(2 * bins), fmin(MOST_CELLS, clean->plan->length / 8.0));
-    int32_t turns =
-        (int32_t)fmin(ceil(2 * fmin(slopes, 1) * spectra), fmin(MOST_CELLS, clean->plan->length / 8.0));
-    size_t reach = (size_t)offsets + turns / 2 + 1,
-           count = samples_for(clean->plan, line->slope, (double)reach / 2);
-    Baseband baseband;
-    double *powers = allocate((size_t)spectra * (2 * reach + 1), sizeof *powers, error), best = 0;
-    bool done = baseband_create(&baseband, clean, 2 * count, error) && powers;
-    if (done) measure_strip(&baseband, *line, count, reach, powers);
-    TrackLine given = *line;
-    for (int32_t turn = -turns; done && turn <= turns; turn++)
-        for (int32_t offset = -offsets; offset <= offsets; offset++) {
-            double sum = 0, slope = (double)turn / spectra;
-            for (int32_t t = 0; t < spectra; t++)
-                sum += powers[t * (2 * reach + 1) +
-                              (size_t)((double)reach + offset + slope * (t + 0.5 - spectra / 2.0) + 0.5)];
-            if (sum <= best) continue;
-            best = sum;
-            *line = (TrackLine){given.start + (offset - slope * spectra / 2) / 2, given.slope + slope / 2};
-        }
-    *significance = -log_gamma_tail(spectra, best) - exact_log((2.0 * turns + 1) * (2.0 * offsets + 1));
-    baseband_free(&baseband);
-    free(powers);
     return done;
 }

@@ -1,6 +1,7 @@
 libclient_a_SOURCES += client/tracks/clean.c client/tracks/clean.h
 libclient_a_SOURCES += client/tracks/follow.c client/tracks/follow.h
 libclient_a_SOURCES += client/tracks/pass.c client/tracks/pass.h
+libclient_a_SOURCES += client/tracks/path.c client/tracks/path.h
 libclient_a_SOURCES += client/tracks/pieces.c client/tracks/pieces.h
 libclient_a_SOURCES += client/tracks/plan.c client/tracks/plan.h
 libclient_a_SOURCES += client/tracks/ridges.c client/tracks/ridges.h

@@ -36,7 +36,7 @@ static ChirpFilter chirp_filter(int sweep) {
     enum { PHASES = 256 };
     if (sweep == 0) return (ChirpFilter){1, {{-(1 << TAP_SHIFT), 0}}};
     ChirpFilter best = {0}, trial = {.count = (uint32_t)abs(sweep) / 2 + 3};
-    Phasor exact[MOST_TAPS];
+    Phasor exact[CHIRP_TAPS];
     double power = 0;
     for (uint32_t m = 0; m < trial.count; m++) {
         exact[m] = chirp_coefficient(sweep, m);

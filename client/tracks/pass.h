@@ -15,7 +15,7 @@ typedef struct {
 // Its taps are a bin, and so two cells, apart.
 typedef struct {
     uint32_t count;
-    Cell taps[MOST_TAPS];
+    Cell taps[CHIRP_TAPS];
 } ChirpFilter;
 
 typedef struct {

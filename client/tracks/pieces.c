@@ -3,16 +3,17 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "dsp/elementary.h"
-#include "dsp/statistics.h"
 
-static const double SURE = 6;         // the significance of a piece that is hardly noise
+static const double SURE = 6; // the significance of a piece that is hardly noise
+static const double BRIGHT = 200;
 static const double BESIDE_BINS = 10; // a weaker piece so near is a sideband or a remnant
 static const double UPON_BINS = 2;
-static const double STRAIGHT_BINS = 1.25;
+enum { FEW = 3, CROWD = 8 };
 
 bool pieces_add(Pieces *pieces, Piece piece, const PathPoint *points, Error *error) {
     Piece *items = reserve(pieces->items, &pieces->capacity, pieces->count + 1, sizeof *items, error);
@@ -43,6 +44,8 @@ typedef struct Member {
     double low, high;      // bins
     struct Member *source; // leads to the strongest of its source
     bool remnant;          // it says nothing of the source's path
+    double comb_width;     // bins
+    size_t tally;          // of a leader: the points of its source, when a crowd is looked for
 } Member;
 
 static const PathPoint *last_point(const Member *member) {
@@ -65,6 +68,11 @@ static void unite(Member *a, Member *b) {
     if (b < a) a->source = b;
 }
 
+// A wide source has wide skirts.
+static float reach_of(const PathPoint *point) {
+    return fminf(3 * point->extent - 2, point->extent + 100);
+}
+
 // Whether most of `guest` lies within `bins` of the host's edge.
 static bool lies_along(const Member *guest, const Member *host, double bins) {
     if (guest->low > host->high + bins || guest->high < host->low - bins) return false;
@@ -73,7 +81,7 @@ static bool lies_along(const Member *guest, const Member *host, double bins) {
     for (const PathPoint *point = guest->points; point <= last_point(guest); point++) {
         while (at < last_point(host) && fabsf(at[1].time - point->time) <= fabsf(at->time - point->time))
             at++;
-        near += fabsf(at->time - point->time) <= 1 && fabsf(at->bin - point->bin) <= at->extent + bins;
+        near += fabsf(at->time - point->time) <= 1 && fabsf(at->bin - point->bin) <= reach_of(at) + bins;
     }
     return 4 * near >= 3 * guest->piece.count;
 }
@@ -88,19 +96,35 @@ static double slope_at_end(const Member *member, bool last) {
                 : slope_between(member->points, member->points + steps);
 }
 
-// Whether `late` takes up where `early` left off: on the same line after any gap, as a keyed carrier does, or
-// soon and near, as a source does that wanders and is lost at its bends.
-static bool continues(const Member *early, const Member *late, const TrackPlan *plan) {
-    const double soon = 16, overlap = 2; // spectra
+// Whether `late` takes up on the line where `early` left off, after any gap, as a keyed carrier does.
+static bool resumes(const Member *early, const Member *late, const TrackPlan *plan) {
+    (void)plan;
     const PathPoint *end = last_point(early), *start = late->points;
-    double gap = start->time - end->time, step = start->bin - end->bin;
-    if (gap < -overlap || start->time <= early->points->time) return false;
-    double before = slope_at_end(early, true), after = slope_at_end(late, false);
-    double leeway = fminf(end->extent, start->extent) + UPON_BINS;
-    double slope = duration_of(early) >= duration_of(late) ? before : after;
-    if (fabs(step - slope * gap) <= leeway + (0.1 + 0.02 * fabs(slope)) * fabs(gap)) return true;
-    return gap <= soon && fmax(duration_of(early), duration_of(late)) < plan->spectra / 2.0 &&
-           fabs(step) <= leeway + BESIDE_BINS + (fmin(fabs(before), fabs(after)) + 4) * fabs(gap);
+    double gap = start->time - end->time, longer = fmax(duration_of(early), duration_of(late));
+    double slope = longer == duration_of(early) ? slope_at_end(early, true) : slope_at_end(late, false);
+    double doubt = 0.05 + 0.02 * fabs(slope) + 0.5 / fmax(longer, 2);
+    return fabs(start->bin - end->bin - slope * gap) <=
+           fminf(end->extent, start->extent) + UPON_BINS + doubt * fabs(gap);
+}
+
+// Whether it takes up soon and near, as a source does that wanders and is lost at its bends.
+static bool wanders_on(const Member *early, const Member *late, const TrackPlan *plan) {
+    const double soon = 16; // spectra
+    const PathPoint *end = last_point(early), *start = late->points;
+    double gap = start->time - end->time,
+           slope = fmin(fabs(slope_at_end(early, true)), fabs(slope_at_end(late, false)));
+    bool both_short = fmax(duration_of(early), duration_of(late)) < plan->spectra / 2.0;
+    return gap <= (both_short ? soon : 1) &&
+           fabsf(start->bin - end->bin) <=
+               fminf(end->extent, start->extent) + BESIDE_BINS + (slope + 4) * fabs(gap);
+}
+
+typedef bool Sequel(const Member *early, const Member *late, const TrackPlan *plan);
+
+static bool comes_before(const Member *early, const Member *late) {
+    const float overlap = 2; // spectra
+    return early->points->time < late->points->time &&
+           last_point(early)->time <= late->points->time + overlap;
 }
 
 // A piece lies beside one host at most, so that a burst cannot tie together the tones that it falls between.
@@ -113,37 +137,87 @@ static void join_alongside(Member *members, size_t count) {
         }
 }
 
-static void join_lengthwise(Member *members, size_t count, const TrackPlan *plan) {
-    for (Member *weak = members; weak < members + count && weak->piece.significance >= SURE; weak++)
+// A bright part of a tone is cut out before its whole is found.
+static void join_overlaid(Member *members, const Member *end) {
+    for (Member *weak = members; weak < end; weak++)
         for (Member *strong = members; strong < weak && !weak->remnant; strong++)
-            if (!strong->remnant && (continues(strong, weak, plan) || continues(weak, strong, plan) ||
-                                     (duration_of(strong) >= 2 && lies_along(strong, weak, UPON_BINS))))
+            if (!strong->remnant && duration_of(strong) >= 2 && lies_along(strong, weak, UPON_BINS))
                 unite(strong, weak);
 }
 
+static void join_lengthwise(Member *members, const Member *end, Sequel *follows, const TrackPlan *plan) {
+    for (Member *early = members; early < end; early++)
+        for (Member *late = members; late < end && !early->remnant; late++)
+            if (!late->remnant && comes_before(early, late) && follows(early, late, plan)) unite(early, late);
+}
+
 // A transmitter that hops, or bursts at random, leaves many short pieces that nothing joins. They become one.
-static void join_crowd(Member *members, size_t count, const TrackPlan *plan) {
-    enum { CROWD = 8 };
-    for (int joining = 0; joining < 2; joining++) {
-        Member *first = NULL;
-        size_t brief = 0;
-        for (Member *member = members; member < members + count && member->piece.significance >= SURE;
-             member++) {
-            if (member->source != member || duration_of(member) > fmax(plan->spectra / 16.0, 2)) continue;
-            if (!brief++) first = member;
-            if (joining) unite(first, member);
-        }
-        if (brief <= CROWD) return;
+static void join_crowd(Member *members, Member *end, const TrackPlan *plan) {
+    for (Member *member = members; member < end; member++)
+        if (!member->remnant) source_of(member)->tally += member->piece.count;
+    size_t few_points = MAX(plan->spectra / 4, 8), brief = 0;
+    for (Member *member = members; member < end; member++)
+        brief += member->tally > 0 && member->tally <= few_points;
+    for (Member *member = members, *first = NULL; member < end && brief > CROWD; member++) {
+        if (member->tally == 0 || member->tally > few_points) continue;
+        if (!first) first = member;
+        unite(first, member);
     }
 }
 
-// ---- One signal for a source
-
+// Bins from a leader's straight line to the two ends of a member.
 typedef struct {
-    PathPoint *points;
-    size_t count;
-    double *scratch; // one for each point
-} Path;
+    double first, last;
+} Offsets;
+
+static Offsets offsets_from(const Member *leader, const Member *member) {
+    double slope = slope_between(leader->points, last_point(leader));
+    TrackLine line = {leader->points->bin - slope * leader->points->time, slope};
+    return (Offsets){member->points->bin - line_at(line, member->points->time),
+                     last_point(member)->bin - line_at(line, last_point(member)->time)};
+}
+
+// Modulation and mains hum give a bright carrier a comb of sidebands, which drift as it does.
+static void join_comb(Member *leader, Member *end, const TrackPlan *plan) {
+    double widest_gap = 125 * plan->seconds, low = 0, high = 0; // twice the mains frequency
+    size_t teeth = 0;
+    for (size_t before = SIZE_MAX; teeth != before;) {
+        before = teeth, teeth = 0;
+        for (Member *member = leader + 1; member < end; member++) {
+            Offsets at = offsets_from(leader, member);
+            if (member->source != member || duration_of(member) < plan->spectra / 2.0 ||
+                fabs(at.last - at.first) > UPON_BINS || at.first < low - widest_gap ||
+                at.first > high + widest_gap)
+                continue;
+            teeth++, low = fmin(low, at.first), high = fmax(high, at.first);
+        }
+    }
+    if (teeth < FEW) return;
+    leader->comb_width = fmax(-low, high);
+    for (Member *member = leader + 1; member < end; member++) {
+        Offsets at = offsets_from(leader, member);
+        if (source_of(member) < leader || fabs(at.last - at.first) > 4 * BESIDE_BINS ||
+            at.first < low - 2 * BESIDE_BINS || at.first > high + 2 * BESIDE_BINS)
+            continue;
+        member->remnant = true;
+        unite(leader, member);
+    }
+}
+
+static void join_members(Member *members, size_t count, const TrackPlan *plan) {
+    Member *unsure = members;
+    while (unsure < members + count && unsure->piece.significance >= SURE) unsure++;
+    join_alongside(members, count);
+    join_overlaid(members, unsure);
+    join_lengthwise(members, unsure, resumes, plan);
+    join_crowd(members, unsure, plan);
+    join_lengthwise(members, unsure, wanders_on, plan);
+    for (Member *member = members; member < unsure && member->piece.significance >= BRIGHT; member++)
+        if (member->source == member && duration_of(member) >= plan->spectra / 2.0)
+            join_comb(member, unsure, plan);
+}
+
+// ---- One signal for a source
 
 static int by_time(const void *a, const void *b) {
     const PathPoint *first = a, *second = b;
@@ -152,57 +226,10 @@ static int by_time(const void *a, const void *b) {
     return (first->spread > second->spread) - (first->spread < second->spread);
 }
 
-static double stray(const PathPoint *point, TrackLine line) {
-    return fabs(point->bin - line_at(line, point->time));
-}
-
-// By least squares, of the points that are no further than `within` from the line before.
-static TrackLine fit_line(const Path *path, TrackLine before, double within) {
-    double count = 0, time = 0, bin = 0, square = 0, product = 0;
-    const PathPoint *origin = &path->points[path->count / 2];
-    for (const PathPoint *point = path->points; point < path->points + path->count; point++) {
-        if (stray(point, before) > within) continue;
-        double x = (double)point->time - origin->time, y = (double)point->bin - origin->bin;
-        count++, time += x, bin += y, square += x * x, product += x * y;
-    }
-    double variance = square - time * time / count;
-    double slope = variance > 0 ? (product - time * bin / count) / variance : 0;
-    return (TrackLine){origin->bin + bin / count - slope * (origin->time + time / count), slope};
-}
-
-static double quantile(const Path *path, double share) {
-    sort_ascending(path->scratch, path->count);
-    return path->scratch[(size_t)(share * (double)(path->count - 1) + 0.5)];
-}
-
-static double usual_stray(const Path *path, TrackLine line) {
-    for (size_t i = 0; i < path->count; i++) path->scratch[i] = stray(&path->points[i], line);
-    return quantile(path, 0.9);
-}
-
-// A few points may be off where something crossed, or the samples broke off. Returns the width in bins.
-static double describe_path(const Path *path, TrackLine *line, double *time) {
-    *line = fit_line(path, (TrackLine){0}, INFINITY);
-    *line = fit_line(path, *line, usual_stray(path, *line));
-    *time = (path->points[0].time + path->points[path->count - 1].time) / 2.0;
-    for (size_t i = 0; i < path->count; i++) path->scratch[i] = path->points[i].spread;
-    // A tone's own sweep smears it over each frame, and makes its middle less sure.
-    double smear = fabs(line->slope), spread = quantile(path, 0.5) - 0.5 * smear;
-    double width = spread > STRAIGHT_BINS ? spread : 0;
-    if (usual_stray(path, *line) <= STRAIGHT_BINS + 0.1 * smear) return width;
-
-    const PathPoint *middle = &path->points[path->count / 2];
-    line->start += middle->bin - line_at(*line, middle->time);
-    *time = middle->time;
-    double furthest = 0;
-    for (size_t i = 0; i < path->count; i++) furthest = fmax(furthest, stray(&path->points[i], *line));
-    return width + furthest;
-}
-
 static Signal source_signal(const Member *leader, const Path *path, const Header *header,
                             const TrackPlan *plan) {
     TrackLine line;
-    double time, width = describe_path(path, &line, &time), seconds = plan->seconds;
+    double time, width = path_describe(path, &line, &time) + leader->comb_width, seconds = plan->seconds;
     double spectra = 2 * fmax(time - path->points[0].time, path->points[path->count - 1].time - time) + 1;
     double julian_date = header->start_julian_date + time * seconds / SECONDS_PER_DAY;
     Pointing pointing = header_pointing_at(header, julian_date);
@@ -244,11 +271,14 @@ static void list_members(const Pieces *pieces, Member *members) {
     for (size_t i = 0; i < pieces->count; i++) members[i].piece = pieces->items[i];
     qsort(members, pieces->count, sizeof *members, by_falling_significance);
     for (Member *member = members; member < members + pieces->count; member++) {
-        *member =
-            (Member){member->piece, pieces->points + member->piece.first, INFINITY, -INFINITY, member, false};
+        *member = (Member){.piece = member->piece,
+                           .points = pieces->points + member->piece.first,
+                           .low = INFINITY,
+                           .high = -INFINITY,
+                           .source = member};
         for (const PathPoint *point = member->points; point <= last_point(member); point++) {
-            member->low = fmin(member->low, point->bin - point->extent);
-            member->high = fmax(member->high, point->bin + point->extent);
+            member->low = fmin(member->low, point->bin - reach_of(point));
+            member->high = fmax(member->high, point->bin + reach_of(point));
         }
     }
 }
@@ -261,9 +291,7 @@ bool pieces_report(const Pieces *pieces, const Header *header, const TrackPlan *
     bool done = members && path.points && path.scratch;
     if (done) {
         list_members(pieces, members);
-        join_alongside(members, pieces->count);
-        join_lengthwise(members, pieces->count, plan);
-        join_crowd(members, pieces->count, plan);
+        join_members(members, pieces->count, plan);
     }
     const TrackSettings *wanted = &header->settings.tracks;
     result->tracks_left_out = pieces->left_out;

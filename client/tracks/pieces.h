@@ -1,23 +1,9 @@
 // What the track search has found, piece by piece, and how the pieces become one signal for each source.
 #pragma once
 
+#include "client/tracks/path.h"
 #include "client/tracks/plan.h"
 #include "workunits/result.h"
-
-// Times are in spectra from the first sample, and frequencies in bins from base_hz.
-typedef struct {
-    double start, slope;
-} TrackLine;
-
-static inline double line_at(TrackLine line, double time) {
-    return line.start + line.slope * time;
-}
-
-typedef struct {
-    float time, bin;
-    float spread; // the source's own half-width
-    float extent; // how far each way it stands out of the noise
-} PathPoint;
 
 typedef struct {
     size_t first, count; // of the list's points, in order of time

@@ -131,21 +131,29 @@ static void grow_edge(const Spectrogram *spectrogram, uint32_t frame, Level leve
 static Blob grow_blob(const Spectrogram *spectrogram, Blob blob, Level level) {
     grow_edge(spectrogram, blob.frame, level, &blob.low, -1);
     grow_edge(spectrogram, blob.frame, level, &blob.high, 1);
-    double sum = 0, moment = 0, square = 0, bins = blob.high - blob.low + 1;
+    double sum = 0, mass = 0, moment = 0, square = 0, bins = blob.high - blob.low + 1;
     for (int32_t i = 0; i <= blob.high - blob.low; i++) {
         double power = spectrogram_power(spectrogram, blob.frame, blob.low + i);
-        sum += power, moment += power * i, square += power * i * i;
+        double weight = fmax(level.gain * power - level.cost, 1e-9);
+        sum += power, mass += weight, moment += weight * i, square += weight * i * i;
     }
-    double centre = moment / sum;
+    double centre = moment / mass;
     blob.centre = blob.low + centre;
-    blob.spread = 1.7 * sqrt(fmax(square / sum - centre * centre, 0)); // half the width of a flat top
+    blob.spread = 1.7 * sqrt(fmax(square / mass - centre * centre, 0)); // half the width of a flat top
     blob.excess = sum - bins;
     blob.evidence = (level.gain * sum - level.cost * bins) / BINS_ALIKE;
     return blob;
 }
 
+// Noise around a tone often passes for something wide and faint, so a blob pays for being wider than was
+// expected.
+static double merit(const Blob *blob, double expected_bins) {
+    return blob->evidence - 3 * exact_log(fmax((blob->high - blob->low + 3) / (expected_bins + 2), 1));
+}
+
 // Around the highest bin from `low` to `high`. Its evidence pays for the choice of that bin and of the edges.
-static Blob find_blob(const Spectrogram *spectrogram, uint32_t frame, double low, double high) {
+static Blob find_blob(const Spectrogram *spectrogram, uint32_t frame, double low, double high,
+                      double expected_bins) {
     const double clear = 15, wide = 16;
     Blob peak = {.frame = frame, .evidence = -INFINITY};
     float highest = 0;
@@ -155,14 +163,9 @@ static Blob find_blob(const Spectrogram *spectrogram, uint32_t frame, double low
     }
     if (highest == 0) return peak;
     Blob blob = grow_blob(spectrogram, peak, BRIGHT);
-    for (int i = 0; i < 2 && blob.evidence < clear; i++) {
-        Blob other = grow_blob(spectrogram, peak, i ? FAINT : DIM);
-        if (other.evidence > blob.evidence) blob = other;
-    }
-    if (blob.high - blob.low >= wide) {
-        double evidence = blob.evidence;
-        blob = grow_blob(spectrogram, blob, FAINT);
-        blob.evidence = fmax(blob.evidence, evidence);
+    for (int i = 0; i < 2 && (blob.evidence < clear || blob.high - blob.low >= wide); i++) {
+        Blob other = grow_blob(spectrogram, blob, i ? FAINT : DIM);
+        if (merit(&other, expected_bins) > merit(&blob, expected_bins) + 1) blob = other;
     }
     blob.evidence -= exact_log(high - low + 1) + 1.5;
     return blob;
@@ -170,10 +173,18 @@ static Blob find_blob(const Spectrogram *spectrogram, uint32_t frame, double low
 
 // ---- A ridge through the frames
 
+// A ridge that was left in.
+typedef struct {
+    TrackLine line;
+    uint32_t first_frame, last_frame;
+} Spared;
+
 typedef struct {
     Spectrogram *spectrogram;
     Blob *blobs; // room for a ridge that runs either way from its middle
-    PathPoint *points;
+    Path path;
+    Spared *spared;
+    size_t spared_count, spared_capacity;
 } Tracer;
 
 // Steps from the `end` blob away from the `other` end, past frames where the ridge is lost or was cut out
@@ -191,7 +202,8 @@ static Blob *follow_ridge(const Spectrogram *spectrogram, Blob *end, const Blob 
         if (centre < -0.5 || centre > spectrogram->plan->length - 0.5) break;
         double reach = fmin(end->spread, before->spread) * (before == end ? 2 : 1) + 1.5 +
                        fabs(frames) * (0.5 + 0.2 * fabs(slope));
-        Blob blob = find_blob(spectrogram, (uint32_t)frame, centre - reach + 1, centre + reach);
+        Blob blob = find_blob(spectrogram, (uint32_t)frame, centre - reach + 1, centre + reach,
+                              fmin(end->high - end->low, before->high - before->low) + 1);
         if (blob.evidence > 0) {
             *(end += step) = blob;
             since_best += blob.evidence;
@@ -215,11 +227,38 @@ static void cut_frames(Spectrogram *spectrogram, const Blob *from, const Blob *t
     }
 }
 
+static bool is_spared(const Tracer *tracer, const Start *start) {
+    double bin = start->low + (start->width - 1) / 2.0 - tracer->spectrogram->plan->bins_below;
+    for (const Spared *at = tracer->spared; at < tracer->spared + tracer->spared_count; at++)
+        if (start->frame >= at->first_frame && start->frame <= at->last_frame &&
+            fabs(line_at(at->line, start->frame / 2.0) - bin) <= 2 + start->width / 2.0)
+            return true;
+    return false;
+}
+
+// A plain tone that fades in and out of the frames' noise is measured better by the trees, if they reach its
+// slope.
+static bool suits_the_trees(Tracer *tracer, double power, TrackLine *line) {
+    const double faint = 36, straight_bins = 1.5;
+    const TrackPlan *plan = tracer->spectrogram->plan;
+    return power < faint && path_fit(&tracer->path, 0.7, line) <= straight_bins &&
+           2 * fabs(line->slope) < plan->shears;
+}
+
+static bool spare(Tracer *tracer, Spared ridge, Error *error) {
+    Spared *all =
+        reserve(tracer->spared, &tracer->spared_capacity, tracer->spared_count + 1, sizeof *all, error);
+    if (!all) return false;
+    tracer->spared = all;
+    all[tracer->spared_count++] = ridge;
+    return true;
+}
+
 static bool take_ridge(Tracer *tracer, const Start *start, Pieces *pieces, Error *error) {
     Spectrogram *spectrogram = tracer->spectrogram;
     const TrackPlan *plan = spectrogram->plan;
     Blob *middle = tracer->blobs + spectrogram->frames;
-    *middle = find_blob(spectrogram, start->frame, start->low, start->low + start->width - 1);
+    *middle = find_blob(spectrogram, start->frame, start->low, start->low + start->width - 1, start->width);
     Blob *last = follow_ridge(spectrogram, middle, middle, 1),
          *first = follow_ridge(spectrogram, middle, last, -1);
 
@@ -229,35 +268,45 @@ static bool take_ridge(Tracer *tracer, const Start *start, Pieces *pieces, Error
         excess += blob->excess;
         // The frames at the two ends are half empty, so what they see lies further in.
         double time = fmin(fmax(blob->frame / 2.0, 0.15), plan->spectra - 0.15);
-        tracer->points[blob - first] = (PathPoint){(float)time, (float)(blob->centre - plan->bins_below),
-                                                   (float)blob->spread, (float)(blob->high - blob->low) / 2};
+        tracer->path.points[blob - first] =
+            (PathPoint){(float)time, (float)(blob->centre - plan->bins_below), (float)blob->spread,
+                        (float)(blob->high - blob->low) / 2};
     }
     if (evidence < EVIDENCE_TO_CUT) return true;
+    tracer->path.count = (size_t)(last - first + 1);
+    double power = 1 + excess / (last->frame - first->frame + 1);
+    Spared ridge = {.first_frame = first->frame, .last_frame = last->frame};
+    if (suits_the_trees(tracer, power, &ridge.line)) return spare(tracer, ridge, error);
     for (const Blob *blob = first; blob <= last; blob++) cut_frames(spectrogram, blob, blob + (blob < last));
     if (pieces->count >= MAX_TRACKS) {
         pieces->left_out++;
         return true;
     }
     // Frames overlap, so they hold each piece of evidence twice.
-    Piece piece = {.count = (size_t)(last - first + 1),
-                   .power = 1 + excess / (last->frame - first->frame + 1),
+    Piece piece = {.count = tracer->path.count,
+                   .power = power,
                    .significance = evidence / 2 - exact_log((double)spectrogram->frames * plan->length)};
-    return pieces_add(pieces, piece, tracer->points, error);
+    return pieces_add(pieces, piece, tracer->path.points, error);
 }
 
 bool cut_out_ridges(Spectrogram *spectrogram, StopToken stop_token, Pieces *pieces, Error *error) {
     Starts starts = {0};
     Tracer tracer = {.spectrogram = spectrogram,
                      .blobs = allocate(2 * (size_t)spectrogram->frames, sizeof(Blob), error),
-                     .points = allocate(spectrogram->frames, sizeof(PathPoint), error)};
-    bool done = tracer.blobs && tracer.points && list_starts(spectrogram, &starts, error);
+                     .path = {allocate(spectrogram->frames, sizeof(PathPoint), error), 0,
+                              allocate(spectrogram->frames, sizeof(double), error)}};
+    bool done =
+        tracer.blobs && tracer.path.points && tracer.path.scratch && list_starts(spectrogram, &starts, error);
     for (size_t i = 0; done && i < starts.count; i++) {
-        if (!is_still_there(spectrogram, &starts, &starts.items[i])) continue;
+        if (!is_still_there(spectrogram, &starts, &starts.items[i]) || is_spared(&tracer, &starts.items[i]))
+            continue;
         if (!may_proceed(stop_token)) break;
         done = take_ridge(&tracer, &starts.items[i], pieces, error);
     }
     free(starts.items);
     free(tracer.blobs);
-    free(tracer.points);
+    free(tracer.path.points);
+    free(tracer.path.scratch);
+    free(tracer.spared);
     return done;
 }

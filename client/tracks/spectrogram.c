@@ -133,16 +133,32 @@ ALSO_FOR_AVX2 static void sum_logs(const Spectrogram *spectrogram, uint32_t grou
     }
 }
 
+static double median_of(double *values, size_t count) {
+    sort_ascending(values, count);
+    return (values[count / 2] + values[(count - 1) / 2]) / 2;
+}
+
+// The median over parts of the band, so that something wide in a few of them does not count.
+static double frame_gain(const Levels *levels, size_t lane) {
+    enum { PARTS = 16 };
+    double gains[PARTS];
+    size_t live = 0;
+    for (size_t part = 0, block = 0; part < PARTS; part++) {
+        double sum = 0, count = 0;
+        for (; block < (part + 1) * levels->block_count / PARTS; block++) {
+            sum += levels->sums[block][lane] - levels->counts[block][lane] * levels->shape[block];
+            count += levels->counts[block][lane];
+        }
+        if (count > 0) gains[live++] = sum / count;
+    }
+    return live ? median_of(gains, live) : 0;
+}
+
 static void level_frames(Spectrogram *spectrogram, uint32_t group, Levels *levels) {
     sum_logs(spectrogram, group, levels);
-    double sums[BATCH] = {0}, counts[BATCH] = {0}, gains[BATCH];
-    for (size_t block = 0; block < levels->block_count; block++)
-        for (size_t lane = 0; lane < BATCH; lane++) {
-            sums[lane] += levels->sums[block][lane] - levels->counts[block][lane] * levels->shape[block];
-            counts[lane] += levels->counts[block][lane];
-        }
+    double gains[BATCH];
     for (size_t lane = 0; lane < BATCH; lane++) {
-        gains[lane] = sums[lane] / MAX(counts[lane], 1);
+        gains[lane] = frame_gain(levels, lane);
         spectrogram->frame_scale[group * BATCH + lane] =
             (float)exact_exp((ROUGH_LOG2_OF_NOISE - gains[lane]) * M_LN2);
     }
@@ -162,11 +178,19 @@ static double median_around(const Levels *levels, size_t block, size_t reach, do
     reach = MIN(reach, MAX(MIN(block, levels->block_count - 1 - block), 1));
     for (size_t i = block - MIN(block, reach); i <= block + reach && i < levels->block_count; i++)
         if (levels->count[i] >= fewest) values[count++] = levels->sum[i] / levels->count[i];
-    sort_ascending(values, count);
-    return count ? (values[count / 2] + values[(count - 1) / 2]) / 2 : NAN;
+    return count ? median_of(values, count) : NAN;
 }
 
-// A wide median has little noise of its own. A narrow one overrules it where the two clearly differ.
+static bool is_beside_a_hole(const Levels *levels, size_t block, double fewest) {
+    enum { REACH = 4 };
+    for (size_t i = block - MIN(block, REACH); i <= block + REACH && i + 1 < levels->block_count; i++)
+        if (levels->count[i] < fewest) return true;
+    return false;
+}
+
+// A wide median has little noise of its own. A narrow one overrules it where the two clearly differ. The
+// skirts of something wide that was cut out are too steep for either, so there a block keeps its own level if
+// that is higher.
 static void smooth_shape(Spectrogram *spectrogram, Levels *levels) {
     double most = 1;
     for (size_t block = 0; block < levels->block_count; block++) most = fmax(most, levels->count[block]);
@@ -175,6 +199,8 @@ static void smooth_shape(Spectrogram *spectrogram, Levels *levels) {
         double wide = median_around(levels, block, 8, most / 4),
                narrow = median_around(levels, block, 1, most / 4);
         if (!isnan(wide)) levels->shape[block] = fabs(narrow - wide) > clear ? narrow : wide;
+        if (is_beside_a_hole(levels, block, most / 2) && levels->count[block] >= most / 16)
+            levels->shape[block] = fmax(levels->shape[block], levels->sum[block] / levels->count[block]);
     }
     double below = exact_exp(-levels->shape[0] * M_LN2);
     for (size_t block = 0, bin = 0, length = spectrogram->plan->length; block <= levels->block_count;
@@ -240,7 +266,8 @@ bool spectrogram_create(Spectrogram *spectrogram, const Workunit *workunit, cons
         transform_group(spectrogram, group, hops);
     }
     free(hops);
-    return done && find_levels(spectrogram, error);
+    for (int round = 0; round < 2; round++) done = done && find_levels(spectrogram, error);
+    return done;
 }
 
 void spectrogram_free(Spectrogram *spectrogram) {

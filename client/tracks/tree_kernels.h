@@ -16,8 +16,9 @@ TARGET static void AT_WIDTH(filter)(const TrackPlan *plan, const ChirpFilter *fi
     const size_t tap_count = filter->count;
     const uint16_t shift = plan->power_shift, half = 1 << (shift - 1);
     const Sums zero = {0}, cap = zero + (uint16_t)plan->power_cap;
-    Sums for_re[MOST_TAPS], for_im[MOST_TAPS], first_re = zero + (1 << (TAP_SHIFT - 1)), first_im = first_re;
-    for (size_t m = 0; m < MOST_TAPS; m++) {
+    Sums for_re[CHIRP_TAPS], for_im[CHIRP_TAPS], first_re = zero + (1 << (TAP_SHIFT - 1)),
+                                                 first_im = first_re;
+    for (size_t m = 0; m < CHIRP_TAPS; m++) {
         Cell tap = filter->taps[m];
         for_re[m] = zero + (uint16_t)((uint8_t)tap.re | (uint8_t)-tap.im << 8);
         for_im[m] = zero + (uint16_t)((uint8_t)tap.im | (uint8_t)tap.re << 8);

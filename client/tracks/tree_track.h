@@ -8,13 +8,13 @@
 #endif
 
 enum {
-    PASS_SHEARS = 100,              // one de-chirp of the samples serves so many
-    CELL_POWER = 128,               // the mean of noise, before and after the filter
-    CELL_LIMIT = 63,                // of each part, so that the sum of two fits a byte
-    TAP_SHIFT = 7,                  // a filter's gain is 2 to this power
-    PASS_RATES = PASS_SHEARS / 4,   // the middle one needs no filter
-    MOST_TAPS = PASS_RATES / 2 + 3, // a filter is symmetric, so these are its middle tap and one side
-    TRACK_BOX = 32,                 // cells
+    PASS_SHEARS = 100,               // one de-chirp of the samples serves so many
+    CELL_POWER = 128,                // the mean of noise, before and after the filter
+    CELL_LIMIT = 63,                 // of each part, so that the sum of two fits a byte
+    TAP_SHIFT = 7,                   // a filter's gain is 2 to this power
+    PASS_RATES = PASS_SHEARS / 4,    // the middle one needs no filter
+    CHIRP_TAPS = PASS_RATES / 2 + 3, // a filter is symmetric, so these are its middle tap and one side
+    TRACK_BOX = 32,                  // cells
 };
 
 // A track of a Taylor tree. In spectrum t of its `spectra`, from `first` on, it is in

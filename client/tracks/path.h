@@ -1,0 +1,32 @@
+// A path through time and frequency, and the straight line that describes it.
+#pragma once
+
+#include <stddef.h>
+
+// Times are in spectra from the first sample, and frequencies in bins from base_hz.
+typedef struct {
+    double start, slope;
+} TrackLine;
+
+static inline double line_at(TrackLine line, double time) {
+    return line.start + line.slope * time;
+}
+
+typedef struct {
+    float time, bin;
+    float spread; // the source's own half-width
+    float extent; // how far each way it stands out of the noise
+} PathPoint;
+
+typedef struct {
+    PathPoint *points; // in order of time
+    size_t count;
+    double *scratch; // one for each point
+} Path;
+
+// The line through the path, and the bins by which so large a `share` of its points stray from it at most.
+double path_fit(const Path *path, double share, TrackLine *line);
+
+// A line that is on the path at `time`, near its middle. Returns the most bins by which the source strays
+// from it or spreads, or 0 for a plain tone.
+double path_describe(const Path *path, TrackLine *line, double *time);
