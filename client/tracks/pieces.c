@@ -44,8 +44,9 @@ typedef struct Member {
     double low, high;      // bins
     struct Member *source; // leads to the strongest of its source
     bool remnant;          // it says nothing of the source's path
-    double comb_width;     // bins
-    size_t tally;          // of a leader: the points of its source, when a crowd is looked for
+    double usual_extent;
+    double comb_width; // bins
+    size_t tally;      // of a leader: the points of its source, when a crowd is looked for
 } Member;
 
 static const PathPoint *last_point(const Member *member) {
@@ -68,9 +69,10 @@ static void unite(Member *a, Member *b) {
     if (b < a) a->source = b;
 }
 
-// A wide source has wide skirts.
-static float reach_of(const PathPoint *point) {
-    return fminf(3 * point->extent - 2, point->extent + 100);
+// A wide source has wide skirts, also in the frames where little of it shows.
+static double reach_of(const Member *member, const PathPoint *point) {
+    double extent = fmax(point->extent, member->usual_extent);
+    return fmin(4 * extent - 3, extent + 100);
 }
 
 // Whether most of `guest` lies within `bins` of the host's edge.
@@ -81,7 +83,8 @@ static bool lies_along(const Member *guest, const Member *host, double bins) {
     for (const PathPoint *point = guest->points; point <= last_point(guest); point++) {
         while (at < last_point(host) && fabsf(at[1].time - point->time) <= fabsf(at->time - point->time))
             at++;
-        near += fabsf(at->time - point->time) <= 1 && fabsf(at->bin - point->bin) <= reach_of(at) + bins;
+        near +=
+            fabsf(at->time - point->time) <= 1 && fabsf(at->bin - point->bin) <= reach_of(host, at) + bins;
     }
     return 4 * near >= 3 * guest->piece.count;
 }
@@ -276,9 +279,11 @@ static void list_members(const Pieces *pieces, Member *members) {
                            .low = INFINITY,
                            .high = -INFINITY,
                            .source = member};
+        for (const PathPoint *point = member->points; point <= last_point(member); point++)
+            member->usual_extent += point->extent / (double)member->piece.count;
         for (const PathPoint *point = member->points; point <= last_point(member); point++) {
-            member->low = fmin(member->low, point->bin - reach_of(point));
-            member->high = fmax(member->high, point->bin + reach_of(point));
+            member->low = fmin(member->low, point->bin - reach_of(member, point));
+            member->high = fmax(member->high, point->bin + reach_of(member, point));
         }
     }
 }
