@@ -40,7 +40,11 @@ static ExitStatus audit(const AuditOptions *options, const Prepared *prepared, c
     if (!audit_result(prepared, file, options->unlimited ? INFINITY : USUAL_AUDIT_READS, &findings, error))
         return EXIT_TROUBLE;
     if (findings.count) {
-        puts("failed: the samples do not bear this result out");
+        Error version;
+        if (may_be_of_another_version(&file->result, &version))
+            printf("failed: %s; a search of version 8 differs from it thus\n", version.message);
+        else
+            puts("failed: the samples do not bear this result out");
         print_findings(&findings);
         return EXIT_NO;
     }

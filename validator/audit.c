@@ -194,3 +194,15 @@ bool audit_result(const Prepared *prepared, const ResultFile *file, double most_
     free(places.items);
     return done;
 }
+
+bool may_be_of_another_version(const Result *result, Error *why) {
+    if (result->version >= 8 && result->version < 9) return false;
+    if (result->version > 0)
+        error_set(why, ERROR_INPUT, "it states version %.2f, and only results of version 8 can be checked",
+                  result->version);
+    else
+        error_set(why, ERROR_INPUT,
+                  "it does not state version 8%s, and only results of that version can be checked",
+                  result->overflow ? " (no overflow does)" : "");
+    return true;
+}

@@ -24,6 +24,10 @@ static inline Error *findings_add(Findings *findings) {
 bool audit_result(const Prepared *prepared, const ResultFile *file, double most_reads, Findings *findings,
                   Error *error);
 
+// Older versions of SETI@home searched otherwise, so their honest results fail. For a result that does not
+// state version 8 this is true, and `why` says so.
+bool may_be_of_another_version(const Result *result, Error *why);
+
 // Programs round differently, so a signal within this share of a threshold may be reported or not.
 #define THRESHOLD_MARGIN 2e-4
 

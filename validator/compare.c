@@ -54,7 +54,7 @@ static bool are_comparable(const ResultFile *a, const ResultFile *b, Error *obst
     if (a->result.tracks_left_out != b->result.tracks_left_out)
         return FAIL(obstacle, ERROR_INPUT, "one left out %u tracks, and the other %u",
                     a->result.tracks_left_out, b->result.tracks_left_out);
-    // Tracks have no best, so a search for them alone finds nothing at all in noise.
+    // Tracks have no best, so a search for them alone finds nothing at all in silence.
     bool may_be_empty = settings_ask_for_tracks(&a->header.settings);
     if (claim_count(&a->result) + claim_count(&b->result) == 0 && !may_be_empty)
         return FAIL(obstacle, ERROR_INPUT,

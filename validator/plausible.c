@@ -29,9 +29,8 @@ static double fastest_drift(const Header *header, const Signal *signal) {
     // Rates are rounded to a grid, by less than the step that stayed within the limit.
     if (signal->kind != TRACK) return 1.5 * settings_drift_limit(&header->settings, signal->fft_len);
     if (!settings_ask_for_tracks(&header->settings) || signal->fft_len > header->sample_count) return -1;
-    // A track's rate is fitted, and a brief one's may be off by a bin in each spectrum.
-    double bin = header->sample_rate / signal->fft_len;
-    return 1.5 * header->settings.tracks.drift_limit + 2 * bin * bin;
+    // A bright track is followed past the limit, however steep it is.
+    return 2 * header->sample_rate * header->sample_rate / signal->fft_len;
 }
 
 static bool lies_in_workunit(const Header *header, const Signal *signal, Error *why) {
@@ -76,11 +75,9 @@ static bool is_possible(const Header *header, Claim claim, Error *why) {
             {"thresh", signal->thresh, 0, INFINITY}, {"snr", signal->snr, least * signal->thresh, INFINITY},
             {"period", signal->period, 0, duration / 2});
     case TRACK:
-        return ALL_WITHIN(
-            why, {"peak_power", peak, 0, INFINITY},
-            {"significance", signal->significance, -log(settings->tracks.odds * LEEWAY), INFINITY},
-            {"duration", signal->duration, 0, duration * LEEWAY},
-            {"width", signal->width, 0, header->sample_rate * LEEWAY});
+        return ALL_WITHIN(why, {"peak_power", peak, 0, INFINITY},
+                          {"duration", signal->duration, 0, duration * LEEWAY},
+                          {"width", signal->width, 0, header->sample_rate * LEEWAY});
     default:
         return ALL_WITHIN(why, {"peak_power", peak, settings->triplet_thresh / LEEWAY, spectra},
                           {"mean_power", signal->mean_power, 0, INFINITY},
@@ -108,16 +105,18 @@ static bool is_whole(const Result *result, size_t max_signals, Error *why) {
     return true;
 }
 
-static bool has_its_tracks_in_order(const Result *result, const TrackSettings *settings, Error *why) {
+static bool has_the_tracks_asked_for(const Result *result, const TrackSettings *settings, Error *why) {
     for (size_t i = 0; i < result->track_count; i++)
         if (result->signals[i].kind != TRACK)
             return FAIL(why, ERROR_INPUT, "signal %zu comes before a track, but tracks come first", i + 1);
     if (result->track_count > settings->most)
         return FAIL(why, ERROR_INPUT, "it has %zu tracks, but its header asks for at most %u",
                     result->track_count, settings->most);
-    if (result->tracks_left_out && (result->track_count < settings->most || !settings->most))
-        return FAIL(why, ERROR_INPUT, "it leaves out tracks, but has only %zu of the %u that it may have",
-                    result->track_count, settings->most);
+    // The strongest is listed however weak it is, as a proof of work.
+    for (size_t i = 0; i < result->track_count && result->track_count > 1; i++)
+        if (!ALL_WITHIN(why, {"significance", result->signals[i].significance, -log(settings->odds * LEEWAY),
+                              INFINITY}))
+            return FAIL_IN(why, "%s", claim_text(claim_at(result, i)).text);
     return true;
 }
 
@@ -125,7 +124,7 @@ bool result_is_plausible(const ResultFile *file, Error *why) {
     const Result *result = &file->result;
     const Settings *settings = &file->header.settings;
     if (!is_whole(result, settings->max_signals, why) ||
-        !has_its_tracks_in_order(result, &settings->tracks, why))
+        !has_the_tracks_asked_for(result, &settings->tracks, why))
         return false;
     for (size_t i = 0, count = claim_count(result); i < count; i++) {
         Claim claim = claim_at(result, i);

@@ -60,8 +60,11 @@ static bool read_upload(const char *path, ResultFile *file, Error *error) {
 
 static bool check_one(const char *path, const char *folder, Error *error) {
     ResultFile file;
-    bool valid = read_upload(path, &file, error) &&
-                 (check_contents(path, &file, folder, error) || FAIL_IN(error, "%s", path));
+    bool read = read_upload(path, &file, error);
+    bool valid = read && (check_contents(path, &file, folder, error) || FAIL_IN(error, "%s", path));
+    Error version;
+    if (read && !valid && error->kind == ERROR_INPUT && may_be_of_another_version(&file.result, &version))
+        error_advise(error, "%s", version.message);
     result_file_free(&file);
     return valid;
 }

@@ -29,9 +29,25 @@ def test_an_honest_result_passes(audit, sky):
 )
 def test_a_forgery_fails_with_its_reason(audit, sky, kind, field, change, reason):
     verdict, finding = audit(forged(sky.result, kind, field, change)).splitlines()
-    assert verdict.startswith("failed")
+    assert verdict == "failed: the samples do not bear this result out"
     assert kind in finding
     assert reason in finding
+
+
+@pytest.mark.parametrize(
+    ("version", "words"),
+    [
+        ("<setiathome_version>7.00</setiathome_version>", "it states version 7.00"),
+        ("", "it does not state version 8"),
+    ],
+)
+def test_a_failure_of_another_version_is_not_blamed_on_the_samples(audit, validator, sky, version, words):
+    older = sky.result.replace("<setiathome_version>8.00</setiathome_version>", version)
+    assert "version" not in audit(older, status=0)
+    assert audit(forged(older, "spike", "peak_power", lambda power: power * 0.98)).startswith(
+        f"failed: {words}"
+    )
+    assert words in validator("--workunits", sky.folder, "result.sah", status=1).stderr
 
 
 def test_an_invented_triplet_fails(audit, sky):

@@ -73,13 +73,12 @@ def test_an_overflow_is_whole_only_at_its_full_count(validator, starsift, tmp_pa
 @pytest.mark.parametrize(
     ("field", "value"),
     [
-        ("significance", 4),
-        ("chirp_rate", -90),
+        ("chirp_rate", -90_000),
         ("duration", 4),
         ("width", 1e5),
         ("fft_len", 40_000),
         ("detection_freq", 1420005000),
-        ("freq", 1420015000),
+        ("freq", 1421000000),
         ("peak_power", -1),
     ],
 )
@@ -101,7 +100,8 @@ def test_tracks_come_first_as_many_as_were_asked_for_and_outside_the_overflow(va
     assert "at most 2" in refusal(with_tracks(sky.result, *[track()] * 3))
     assert "at most 0" in refusal(with_signals(sky.result, [track(), *signals(sky.result)]))
     assert "tracks come first" in refusal(with_tracks(sky.result, spike, track()))
-    assert "leaves out" in refusal(with_tracks(sky.result, track(), left_out))
+    validator(saved(with_tracks(sky.result, track(significance=-3))))
+    assert "significance is 4" in refusal(with_tracks(sky.result, track(), track(significance=4)))
 
 
 def test_a_lost_upload_is_final(validator, sky):
