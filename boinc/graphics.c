@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "boinc/graphics/parts.h"
+#include "candidates/observation.h"
 
 // The files of boinc/graphics/ and report/page/, which graphics.mk turns into C.
 extern const char live_page[], live_style[], live_script[];
@@ -30,6 +31,7 @@ enum { WATERFALL = SIGNAL_KINDS, PARTS };
 
 struct Graphics {
     const Prepared *prepared;
+    Prepared with_samples; // made when first needed, if the search itself needs none
     Odds *odds;
     char url[URL_SIZE];
     FILE *progress;
@@ -121,6 +123,7 @@ Graphics *graphics_open(const Prepared *prepared, const SearchState *state) {
 void graphics_close(Graphics *graphics) {
     if (!graphics) return;
     if (graphics->progress) fclose(graphics->progress);
+    prepared_free(&graphics->with_samples);
     odds_destroy(graphics->odds);
     free(graphics);
 }
@@ -165,15 +168,22 @@ static bool is_stale(const Graphics *graphics, unsigned part, const Result *resu
     return best && (best->peak_power != drawn->peak_power || best->freq != drawn->freq);
 }
 
+static const Prepared *drawable(Graphics *graphics, Error *error) {
+    if (graphics->prepared->samples) return graphics->prepared;
+    Prepared *own = &graphics->with_samples;
+    return own->samples || prepare_for_figures(graphics->prepared->workunit, own, error) ? own : NULL;
+}
+
 static void draw(Graphics *graphics, unsigned part, const Result *result) {
     double started_at = wall_seconds();
     Json json;
     Error ignored;
     if (part != WATERFALL) graphics->drawn[part] = *best_of_kind(result, part);
-    if (begin_part(&json)) {
-        bool is_whole = part == WATERFALL ? waterfall_print(&json, NULL, graphics->prepared, &ignored)
-                                          : print_best_part(&json, graphics->prepared, graphics->odds, result,
-                                                            part, &ignored);
+    const Prepared *prepared = drawable(graphics, &ignored);
+    if (prepared && begin_part(&json)) {
+        bool is_whole = part == WATERFALL
+                            ? waterfall_print(&json, NULL, prepared, &ignored)
+                            : print_best_part(&json, prepared, graphics->odds, result, part, &ignored);
         graphics->editions[part] += end_part(&json, part_name(part), is_whole);
     }
     double seconds = wall_seconds() - started_at;

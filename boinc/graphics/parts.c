@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "candidates/path.h"
 #include "report/evidence.h"
 #include "report/picture.h"
 
@@ -18,7 +19,7 @@ bool print_workunit_part(Json *json, const Header *header, Error *error) {
     json_text(json, "name", header->name);
     json_text(json, "target", origin->target);
     json_text(json, "start", origin->is_undated ? "" : julian_to_utc(header->start_julian_date).text);
-    json_number(json, "duration", header_duration(header), FINE_DIGITS);
+    json_number(json, "duration", searched_samples(header) / header->sample_rate, FINE_DIGITS);
     json_number(json, "frequency", header->center_hz, FULL_DIGITS);
     json_number(json, "sampleRate", header->sample_rate, FULL_DIGITS);
     json_number(json, "fastestDrift", fastest_drift(&header->settings), FINE_DIGITS);
@@ -35,7 +36,12 @@ void print_progress_members(Json *json, const Prepared *prepared, const SearchSt
     const Plan *plan = &prepared->plan;
     json_number(json, "done", state->progress, FINE_DIGITS);
     json_number(json, "reported", (double)state->result.count, FINE_DIGITS);
-    if (state->next_pair < plan->pair_count)
+    const TrackPlan *tracks = &plan->tracks;
+    if (state->next_pass < tracks->pass_count) // a shear is half a bin for each spectrum
+        json_number(json, "drift",
+                    pass_shear(tracks, state->next_pass) / (2 * tracks->seconds * tracks->seconds),
+                    FINE_DIGITS);
+    else if (state->next_pair < plan->pair_count)
         json_number(json, "drift", pair_drift_rate(plan, plan->pairs[state->next_pair]), FINE_DIGITS);
 }
 

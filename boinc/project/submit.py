@@ -23,6 +23,7 @@ from starsift_project import Project, TroubleError, output_of, run_script, save
 MIB = 1 << 20
 SIGNAL_BYTES = 3000  # with the longest profile
 TRACK_BYTES = 800
+OPERATIONS_A_TRACK = 25  # of the other searches take as long as summing one track
 JOBS_AT_ONCE = 100
 # BOINC hands a job's name to a shell unquoted.
 SAFE_NAME = re.compile(r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9._-]*")
@@ -125,18 +126,14 @@ class Submission:
 
     def bounds_of(self, plan: dict[str, int], contents: bytes) -> Bounds:
         """Passing a bound ends the task, so each is far above what a search needs. Like jobs get the same."""
-        header = contents.partition(b"</workunit_header>")[0]
-        tracks = re.search(rb"<track_most>\s*(\d+)", header)
-        result_bytes = (
-            len(header)
-            + (plan["max_signals"] + 5) * SIGNAL_BYTES
-            + (int(tracks[1]) if tracks else 0) * TRACK_BYTES
-        )
+        result_bytes = contents.find(b"</workunit_header>") + (plan["max_signals"] + 5) * SIGNAL_BYTES
+        result_bytes += plan.get("track_most", 0) * TRACK_BYTES
         if result_bytes > self.result_limit:
             raise TroubleError(
                 f"its result may take {result_bytes} bytes; raise max_nbytes in templates/starsift_out"
             )
-        operations = float(f"{plan['operations']:.3g}")
+        exact = plan["operations"] + OPERATIONS_A_TRACK * plan.get("tracks_summed", 0)
+        operations = float(f"{exact:.3g}")
         bounds = {
             "rsc_fpops_est": operations,
             # BOINC turns this into time by a GPU's peak speed, and starting takes as long for a small job.

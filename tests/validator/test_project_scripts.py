@@ -75,6 +75,17 @@ def test_submitting_a_folder(project, submit, starsift, sky):
     assert int(wide["rsc_memory_bound"]) > int(small["rsc_memory_bound"])
 
 
+def test_a_search_for_tracks_alone_has_a_cost(project, submit, starsift):
+    for name, limit in (("slow", 4), ("fast", 40)):
+        starsift("synth", "-o", f"in/{name}.wu", "--samples", 65536, "--only-tracks", "--drift-limit", limit)
+    submit()
+    assert (
+        0
+        < int(options_of(project, "slow")["rsc_fpops_est"])
+        < int(options_of(project, "fast")["rsc_fpops_est"])
+    )
+
+
 def test_the_longest_name_depends_on_the_projects_address(submit):
     longest = "x" * (165 - len(URL))
     done = submit(longest, f"{longest}y", "z" * 190, status=2)
@@ -168,3 +179,25 @@ def test_tidying_deletes_only_downloads_that_a_finished_job_left(project, submit
     expected = project.contents("download").keys() - left
     assert "2 stray" in project.run("bin/starsift-tidy").stdout
     assert project.contents("download").keys() == expected
+
+
+def test_tidying_keeps_the_workunits_that_hold_a_candidate(project, submit, starsift):
+    small = "--samples", 65536, "--only-tracks", "--drift-limit", 4
+    starsift("synth", "-o", "in/tone.wu", *small, "--name", "tone", "--tone", "freq=1000,drift=2,power=0.01")
+    starsift("synth", "-o", "in/noise.wu", *small, "--name", "noise", "--seed", 2)
+    saved(Path("in/noise.wu").read_bytes().replace(b">1420000000<", b">1500000000<"), "in/noise.wu")
+    submit()
+    for name in ("tone", "noise"):
+        finish(project, name, starsift("run", f"in/{name}.wu", "-o", "-", "--backend", "cpu").stdout)
+    kept = project / "starsift.sqlite.kept"
+
+    project.run("bin/starsift-tidy")
+    assert len([*kept.glob("*.wu.gz")]) == 2
+    assert "deleted 1 kept" in project.run("bin/starsift-tidy", "--keep-days", "0").stdout
+    assert sorted(path.name for path in kept.iterdir()) == ["noise.sah.gz", "tone.sah.gz", "tone.wu.gz"]
+    assert "candidate" in starsift("candidates", project / "starsift.sqlite", "--format", "csv").stdout
+    starsift("report", project / "starsift.sqlite", "-o", "page.html")
+
+    project.set_tool("starsift", "exit 2")
+    project.run("bin/starsift-tidy", "--keep-days", "0", status=2)
+    assert (kept / "tone.wu.gz").exists()
