@@ -8,6 +8,7 @@
 #include "client/locate.h"
 #include "validator/claim_check.h"
 #include "validator/signal_index.h"
+#include "validator/track_audit.h"
 #include "workunits/identity.h"
 
 enum { MAX_PLACES = 1 << 21, MAX_SIGHTINGS = 4 * MAX_SIGNALS };
@@ -56,6 +57,7 @@ static bool list_places(const Prepared *prepared, const Result *result, Places *
     for (size_t i = 0; i < result->count; i++) {
         Location location;
         Error nowhere;
+        if (result->signals[i].kind == TRACK) continue;
         if (locate_signal(prepared->header, &prepared->plan, &result->signals[i], &location, &nowhere) &&
             !add_location(places, &location, error))
             return false;
@@ -85,7 +87,7 @@ static bool is_affordable(const Plan *plan, const Places *places, double most_re
 }
 
 static bool goes_on(const Pass *pass) {
-    return pass->confirmed_count < pass->result->count && pass->sightings <= MAX_SIGHTINGS;
+    return pass->confirmed_count < result_classic_count(pass->result) && pass->sightings <= MAX_SIGHTINGS;
 }
 
 static bool confirm(void *context, const Sighting *sighting) {
@@ -112,6 +114,7 @@ static bool confirm_reported(Pass *pass, const Places *places, Error *error) {
 
 static void judge_claim(const Prepared *prepared, const Pass *pass, Claim claim, Findings *findings) {
     Error why;
+    if (claim.signal->kind == TRACK) return;
     if (claim.number ? pass->confirmed[claim.number - 1] : claim_holds(prepared, pass->examiner, claim, &why))
         return;
     Error *reason = findings_add(findings);
@@ -178,8 +181,13 @@ static bool must_claim_something(const Prepared *prepared) {
 static bool is_worth_examining(const Prepared *prepared, const ResultFile *file, Error *why) {
     if (!same_workunit(prepared->header, &file->header, why))
         return FAIL_IN(why, "it is for another workunit");
-    if (claim_count(&file->result) == 0 && must_claim_something(prepared))
-        return FAIL(why, ERROR_INPUT, "it claims nothing, but a search of these samples has a best spike");
+    const Result *result = &file->result;
+    if (claim_count(result) == result->track_count && must_claim_something(prepared))
+        return FAIL(why, ERROR_INPUT, "it claims nothing%s, but a search of these samples has a best spike",
+                    result->track_count ? " but tracks" : "");
+    if (!settings_ask_for_tracks(&prepared->header->settings) &&
+        (result->track_count || result->tracks_left_out))
+        return FAIL(why, ERROR_INPUT, "it has tracks, but its workunit asks for none");
     return true;
 }
 
@@ -192,7 +200,8 @@ bool audit_result(const Prepared *prepared, const ResultFile *file, double most_
                 is_affordable(&prepared->plan, &places, most_reads, error) &&
                 audit_with_margin(prepared, &file->result, &places, findings, error);
     free(places.items);
-    return done;
+    return done && (!settings_ask_for_tracks(&prepared->header->settings) ||
+                    audit_tracks(prepared, &file->result, most_reads, findings, error));
 }
 
 bool may_be_of_another_version(const Result *result, Error *why) {

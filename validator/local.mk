@@ -9,6 +9,7 @@ libvalidator_a_SOURCES += validator/plausible.c validator/plausible.h
 libvalidator_a_SOURCES += validator/result_file.h
 libvalidator_a_SOURCES += validator/rules.c validator/rules.h
 libvalidator_a_SOURCES += validator/signal_index.c validator/signal_index.h
+libvalidator_a_SOURCES += validator/track_audit.c validator/track_audit.h
 libvalidator_a_SOURCES += validator/uploads.c validator/uploads.h
 
 bin_PROGRAMS += starsift-validator

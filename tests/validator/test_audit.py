@@ -1,5 +1,14 @@
 import pytest
-from result_edits import forged, saved, search_small_workunit, signals, with_signals, with_value, without
+from result_edits import (
+    forged,
+    saved,
+    search_small_workunit,
+    signals,
+    track,
+    with_signals,
+    with_value,
+    without,
+)
 
 
 @pytest.fixture
@@ -78,6 +87,31 @@ def test_a_seed_repeats_a_spot_check(audit, sky):
     first, again, other = (audit(bare, "--spot", 4, "--seed", seed, status=None) for seed in (1, 1, 2))
     assert first == again
     assert first.splitlines()[2:] != other.splitlines()[2:]
+
+
+@pytest.mark.parametrize("asking", ["--tracks", "--only-tracks"])
+def test_tracks_are_audited_beside_the_other_kinds_or_alone(starsift, validator, sky, asking):
+    def verdict(text, *words, status=1):
+        return starsift("audit", "job.wu", saved(text), *words, status=status).stdout
+
+    tones = [word for hz in (1000, -2000) for word in ("--tone", f"freq={hz},drift=1,power=0.004")]
+    starsift("synth", "-o", "job.wu", "--name", "job", "--samples", 65536, "--drift-limit", 2, asking, *tones)
+    honest = starsift("run", "job.wu", "-o", "-", "--backend", "cpu").stdout
+    assert len(signals(honest, "track")) >= 2
+    assert "nothing is missing" in verdict(honest, "--spot", 3, status=0)
+    validator("--workunits", ".", "result.sah")
+
+    assert "significance" in verdict(forged(honest, "track", "significance", lambda value: value * 1.001))
+    assert "leaves out the track" in verdict(without(honest, "track"))
+    validator("--workunits", ".", "result.sah", status=1)
+    invented = honest.replace("</result>", signals(sky.result, "spike")[0] + "</result>")
+    assert "spike at" in verdict(invented)
+    only_tracks = with_signals(honest, signals(honest, "track"))
+    assert ("but tracks" in verdict(only_tracks, status=None)) == (asking == "--tracks")
+
+
+def test_tracks_that_were_not_asked_for_fail(audit, sky):
+    assert "asks for none" in audit(with_signals(sky.result, [track(), *signals(sky.result)]))
 
 
 def test_exchanged_files_are_trouble(starsift, sky):
