@@ -8,7 +8,7 @@
 #include "candidates/verdicts.h"
 
 enum {
-    MOST_REFINED = 32, // workunits
+    MOST_REFINED = 16, // workunits
     MOST_FITS = 12,    // in each; weaker spikes are merged as they stand
     MOST_FITS_ALONE = 200,
     MOST_EVIDENCE = 24, // workunits for one source

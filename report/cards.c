@@ -11,7 +11,7 @@
 
 // Reading and preparing a workunit costs as much as several figures. So an overview draws a source for each
 // so many figures that it is allowed, and no more than two detections of each.
-enum { FIGURES_A_SOURCE = 5, NOISE_DRAWN = 3 };
+enum { FIGURES_A_SOURCE = 8, NOISE_DRAWN = 3 };
 
 bool is_near_miss(const Result *result, SignalKind kind) {
     for (size_t i = 0; i < result->count; i++)

@@ -25,7 +25,7 @@ enum {
 typedef struct {
     const Workunit *workunit;
     Fft *fft;
-    double taper[LENGTH], cells[THUMBNAIL_ROWS * LENGTH], sorted[THUMBNAIL_ROWS * LENGTH];
+    double taper[LENGTH], cells[THUMBNAIL_ROWS * LENGTH];
 } Maker;
 
 double thumbnail_power(uint8_t level) {
@@ -33,12 +33,9 @@ double thumbnail_power(uint8_t level) {
 }
 
 static void add_spectrum(Maker *maker, size_t first, double power[LENGTH]) {
-    Workunit piece = *maker->workunit;
-    piece.payload += first * piece.header.bits_per_sample / 8;
-    piece.header.sample_count = LENGTH;
     Sample samples[LENGTH];
     double re[LENGTH], im[LENGTH];
-    workunit_unpack(&piece, samples);
+    workunit_unpack_part(maker->workunit, first, LENGTH, samples);
     for (size_t i = 0; i < LENGTH; i++)
         re[i] = maker->taper[i] * samples[i].re, im[i] = maker->taper[i] * samples[i].im;
     fft_transform(maker->fft, LENGTH, re, im);
@@ -62,6 +59,14 @@ static void make_row(Maker *maker, size_t row, Band band, uint32_t columns) {
     }
 }
 
+static double rough_median(const double *values, size_t count) {
+    enum { SAMPLED = 509 }; // a prime, so that the sample does not keep to a few columns
+    double sample[SAMPLED];
+    for (size_t i = 0; i < SAMPLED; i++) sample[i] = values[i * count / SAMPLED];
+    sort_ascending(sample, SAMPLED);
+    return sample[SAMPLED / 2];
+}
+
 static uint32_t columns_for(const Header *header, Band band) {
     const Origin *origin = &header->origin;
     double own = band.high_hz - band.low_hz, stated = origin->scan.high_hz - origin->scan.low_hz;
@@ -81,9 +86,9 @@ bool thumbnail_make(const Workunit *workunit, Thumbnail *thumbnail, Error *error
         thumbnail->columns = columns_for(&workunit->header, band);
         for (size_t row = 0; row < THUMBNAIL_ROWS; row++) make_row(maker, row, band, thumbnail->columns);
         size_t count = (size_t)THUMBNAIL_ROWS * thumbnail->columns;
-        sort_ascending(memcpy(maker->sorted, maker->cells, count * sizeof(double)), count);
+        double usual = rough_median(maker->cells, count);
         for (size_t i = 0; i < count; i++) {
-            double level = USUAL_LEVEL + LEVELS_AN_OCTAVE * log2(maker->cells[i] / maker->sorted[count / 2]);
+            double level = USUAL_LEVEL + LEVELS_AN_OCTAVE * log2(maker->cells[i] / usual);
             thumbnail->levels[i] = (uint8_t)fmin(fmax(round(level), 0), UINT8_MAX);
         }
     }

@@ -1,6 +1,6 @@
 // A card tells of one source, and shows any one of its detections.
 
-const MOST_CARDS = data.overview ? 24 : 30, FEWEST_CARDS = 3, MOST_CHOICES = 200, STRIP_HEIGHT = 64;
+const MOST_CARDS = data.overview ? 15 : 30, FEWEST_CARDS = 3, MOST_CHOICES = 200, STRIP_HEIGHT = 64;
 const cardOfSource = new Map();
 
 function oddsSentence(detection) {

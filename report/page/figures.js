@@ -12,7 +12,7 @@ function thresholdOf(curve, plot) {
   const y = plot.y(curve.threshold);
   return [
     line(plot.left, y, plot.right, y, "threshold"),
-    label(plot.right - 4, y + 14, "threshold", "end", { class: "note" }),
+    label(plot.right - 4, y + (y > plot.bottom - 20 ? -5 : 14), "threshold", "end", { class: "note" }),
   ];
 }
 

@@ -25,7 +25,7 @@ def elements(fields, prefix=""):
 
 
 class Writer:
-    """Times are seconds from START_JD, and frequencies Hz from BASE_HZ. Subband n begins at n * SUBBAND_HZ."""
+    """Times are seconds from START_JD, and frequencies Hz from BASE_HZ. Subband 0 begins there."""
 
     def __init__(self, header):
         self.template = header
@@ -33,8 +33,8 @@ class Writer:
     def cut_from(self, name, subband, start, options):
         low = BASE_HZ + subband * SUBBAND_HZ
         fields = {
-            "recording": options.get("recording", f"{name}.raw"), "datatype": "ci8", "sample_rate": 48000,
-            "capture_start": 0, "capture_hz": BASE_HZ, "first_sample": 0, "sample_count": 1, "tuned_hz": BASE_HZ,
+            "recording": f"{name}.raw", "datatype": "ci8", "sample_rate": 48000, "capture_start": 0,
+            "capture_hz": BASE_HZ, "first_sample": 0, "sample_count": 1, "tuned_hz": BASE_HZ,
             "scale": 1, "subband": subband, "low_hz": low, "high_hz": low + SUBBAND_HZ,
             "target": escape(options.get("target", "")), "polarisation": options.get("polarisation", ""),
             "pointing": "J2000" if "place" in options else "unknown", "beam_degrees": options.get("beam", 0),
@@ -69,7 +69,7 @@ class Writer:
         return f"{text}<track_cfg>{tracks}</track_cfg>{self.cut_from(name, subband, start, options)}"
 
     def __call__(self, name, signals=(), subband=0, start=0, **options):
-        """Each signal has a `kind` (a track by default), an `at` (the middle by default), `hz` and other fields."""
+        """A signal has `hz`, and perhaps a `kind` (else a track), `at` (else the middle) and fields."""
         ra, dec = options.get("place", (0, 0))
         body = ""
         for signal in map(dict, signals):
