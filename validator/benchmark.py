@@ -57,7 +57,10 @@ def main() -> None:
         measure("compared", [[compare]] * count)
         measure("checked and compared", [[check, compare]] * count)
         measure("checked and audited", [[audit]] * max(count // 50, 1))
-        measure("stored", [[[assimilator, "--database", database, f"job{i}", upload]] for i in range(count)])
+        store: Command = [assimilator, "--database", database, "--workunits", folder]
+        for i in range(count):
+            Path(folder, f"job{i}.wu").symlink_to(arguments.workunit.resolve())
+        measure("stored, with its files", [[[*store, f"job{i}", upload]] for i in range(count)])
 
 
 if __name__ == "__main__":
