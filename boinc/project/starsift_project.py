@@ -32,6 +32,8 @@ def run_script(main: Callable[[], int]) -> None:
     except (TroubleError, OSError, sqlite3.Error) as error:
         print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def output_of(*command: str | Path, given: str = "") -> str:

@@ -88,6 +88,7 @@ class Submission:
         self.result_limit = float(limit[1])
         self.longest_name = LONGEST_NAME_AND_URL - len(project.config("download_url"))
         self.submitted = self.present = self.refused = 0
+        self.staged: list[str] = []
 
     def download_path(self, name: str) -> Path:
         """BOINC spreads the files over folders by a hash of their names."""
@@ -155,9 +156,9 @@ class Submission:
             raise TroubleError(f"{RENAME}: {download} is another file, and may not change")
         with suppress(FileExistsError):
             download.parent.mkdir()
-            download.parent.chmod(
-                download.parent.stat().st_mode | 0o771
-            )  # as BOINC makes them, whatever the umask
+            # The web server must get in, whatever our umask is.
+            download.parent.chmod(download.parent.stat().st_mode | 0o771)
+        self.staged.append(job_name(path))
         # Samples are noise, in which a search for repeats is slow and finds nothing.
         packer = zlib.compressobj(wbits=31, strategy=zlib.Z_HUFFMAN_ONLY)
         save(download, contents)
@@ -173,11 +174,14 @@ class Submission:
             output_of("bin/create_work", *words, given=lines)
         self.submitted += len(names)
 
-    def unstage_jobless(self, names: list[str]) -> None:
-        owners = self.boinc_names(names)
-        for name in names:
-            for ending in ("", ".gz", ".md5") if name.lower() not in owners else ():
-                Path(f"{self.download_path(name)}{ending}").unlink(missing_ok=True)
+    def unstage_jobless(self) -> None:
+        """BOINC deletes only the files that a job owns."""
+        owners = self.boinc_names(self.staged)
+        for name in self.staged:
+            if name.lower() not in owners:
+                for ending in ("", ".gz", ".md5"):
+                    Path(f"{self.download_path(name)}{ending}").unlink(missing_ok=True)
+        self.staged.clear()
 
     def refuse(self, path: Path, error: BaseException) -> None:
         self.refused += 1
@@ -200,18 +204,13 @@ class Submission:
         new = self.choose_new(paths)
         jobs: dict[Bounds, list[str]] = {}
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            stagings = [pool.submit(self.stage, path) for path in new]
-        for path, staging in zip(new, stagings):
-            try:
-                jobs.setdefault(staging.result(), []).append(job_name(path))
-            except (TroubleError, OSError) as error:
-                self.refuse(path, error)
-        try:
-            for bounds, names in jobs.items():
-                self.create_jobs(bounds, names)
-        except BaseException:
-            self.unstage_jobless([name for names in jobs.values() for name in names])
-            raise
+            for path, staging in [(path, pool.submit(self.stage, path)) for path in new]:
+                try:
+                    jobs.setdefault(staging.result(), []).append(job_name(path))
+                except (TroubleError, OSError) as error:
+                    self.refuse(path, error)
+        for bounds, names in jobs.items():
+            self.create_jobs(bounds, names)
 
 
 def main() -> int:
@@ -235,7 +234,10 @@ def main() -> int:
         for start in range(0, len(paths), JOBS_AT_ONCE):
             if start:
                 print(f"{start} of {len(paths)}", end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr)
-            submission.submit(paths[start : start + JOBS_AT_ONCE])
+            try:
+                submission.submit(paths[start : start + JOBS_AT_ONCE])
+            finally:
+                submission.unstage_jobless()
     print(
         f"{submission.submitted} submitted, {submission.present} there already, {submission.refused} refused"
     )
