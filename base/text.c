@@ -39,18 +39,15 @@ void text_sanitize(char *text) {
     }
 }
 
-// Writes escapes[i] for each special[i].
+// Writes escapes[i] for each special[i], and what lies between in one piece.
 static void print_escaped(FILE *stream, const char *text, const char *special, const char *const *escapes) {
     while (*text) {
-        size_t length = harmless_length(text);
-        const char *found = strchr(special, *text);
-        if (!length)
-            fputc('?', stream);
-        else if (found && escapes)
-            fputs(escapes[found - special], stream);
-        else
-            fwrite(text, 1, length, stream);
-        text += length ? length : 1;
+        const char *plain = text, *end = text + strcspn(text, special);
+        for (size_t length; text < end && (length = harmless_length(text));) text += length;
+        fwrite(plain, 1, (size_t)(text - plain), stream);
+        if (!*text) break;
+        fputs(text == end && escapes ? escapes[strchr(special, *text) - special] : "?", stream);
+        text++;
     }
 }
 
