@@ -15,6 +15,7 @@ include tests/client/local.mk
 include tests/dsp/local.mk
 include tests/fuzz/local.mk
 include tests/screens/local.mk
+include tests/tracks/local.mk
 include tests/base/local.mk
 include tests/workunits/local.mk
 include tests/validator/local.mk

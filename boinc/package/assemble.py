@@ -97,9 +97,9 @@ def copy_licences(libraries: dict[str, Path], folder: Path) -> None:
             print(f"assemble: warning: found no licence for {name}; put it at {wanted}", file=sys.stderr)
 
 
-def cuda_facts(flags: list[str]) -> dict[str, object]:
+def cuda_facts(flags: str) -> dict[str, object]:
     (version,) = re.findall(r"release (\d+\.\d+)", tool("NVCC", "--version"))
-    codes = re.findall(r"(?:sm|compute)_\d+", " ".join(re.findall(r"code=\S+", " ".join(flags))))
+    codes = re.findall(r"(?:sm|compute)_\w+", " ".join(re.findall(r"\bcode=\S+", flags)))
     return {"version": version, "architectures": list(dict.fromkeys(codes))}
 
 
@@ -128,7 +128,7 @@ def fill(folder: Path, request: argparse.Namespace) -> None:
     (folder / "app_config.xml").write_text(app_config(contents))
     manifest = {"platform": request.platform, **vars(contents)}
     if request.kind == "cuda":
-        manifest["cuda"] = cuda_facts(shlex.split(request.cuda_flags))
+        manifest["cuda"] = cuda_facts(request.cuda_flags)
     (folder / "manifest.json").write_text(json.dumps(manifest, indent=1) + "\n")
 
 

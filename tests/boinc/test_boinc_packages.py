@@ -62,14 +62,12 @@ def test_the_opencl_package_serves_every_maker_and_the_cpu(build, new_slot, smal
     assert new_slot(small.path).start(main_program(package)).delivery() == small.result
 
 
-def test_the_cuda_package_has_cufft_and_says_what_it_was_built_for(cuda_package, new_slot, small):
+def test_the_cuda_package_has_cufft_and_says_what_it_was_built_for(build, cuda_package, new_slot, small):
     manifest = check_contents(cuda_package)
     assert any(name.startswith("libcufft.so.") for name in manifest["libraries"])
     assert makers(cuda_package) == ["NVIDIA", None]
-    built_for = set(re.findall(rb"-arch (sm_\d+)", main_program(cuda_package).read_bytes()))
-    assert built_for == {
-        name.encode() for name in manifest["cuda"]["architectures"] if name.startswith("sm_")
-    }
+    (generations,) = re.findall(r"^CUDA_GENCODE =.*", (build / "Makefile").read_text(), re.MULTILINE)
+    assert manifest["cuda"]["architectures"] == re.findall(r",code=(\w+)", generations)
     slot = new_slot(small.path)
     assert "cannot use GPU 99" in slot.start(main_program(cuda_package), gpu_device_num=99).postponement()[1]
     assert slot.start(main_program(cuda_package)).delivery() == small.result
