@@ -36,20 +36,20 @@ static double usual_stray(const Path *path, TrackLine line, double share) {
 
 // Some points may be off where something crossed, or the samples broke off, so the second fit leaves them
 // out.
-double path_fit(const Path *path, double share, TrackLine *line) {
+bool path_is_straight(const Path *path, double share, TrackLine *line) {
     *line = fit_line(path, (TrackLine){0}, INFINITY);
     *line = fit_line(path, *line, usual_stray(path, *line, share));
-    return usual_stray(path, *line, share);
+    // A tone's own sweep smears it over each frame, and makes its middle less sure.
+    return usual_stray(path, *line, share) <= STRAIGHT_BINS + 0.2 * fabs(line->slope);
 }
 
 double path_describe(const Path *path, TrackLine *line, double *time) {
-    double usual = path_fit(path, 0.9, line);
+    bool straight = path_is_straight(path, 0.9, line);
     *time = (path->points[0].time + path->points[path->count - 1].time) / 2.0;
     for (size_t i = 0; i < path->count; i++) path->scratch[i] = path->points[i].spread;
-    // A tone's own sweep smears it over each frame, and makes its middle less sure.
-    double smear = fabs(line->slope), spread = quantile(path, 0.5) - 0.5 * smear;
+    double spread = quantile(path, 0.5) - 0.5 * fabs(line->slope); // less what its sweep explains
     double width = spread > STRAIGHT_BINS ? spread : 0;
-    if (usual <= STRAIGHT_BINS + 0.1 * smear) return width;
+    if (straight) return width;
 
     const PathPoint *middle = &path->points[path->count / 2];
     line->start += middle->bin - line_at(*line, middle->time);

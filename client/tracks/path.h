@@ -1,6 +1,7 @@
 // A path through time and frequency, and the straight line that describes it.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 // Times are in spectra from the first sample, and frequencies in bins from base_hz.
@@ -24,8 +25,8 @@ typedef struct {
     double *scratch; // one for each point
 } Path;
 
-// The line through the path, and the bins by which so large a `share` of its points stray from it at most.
-double path_fit(const Path *path, double share, TrackLine *line);
+// Fits a line, and says whether so large a `share` of the points lie on it as well as a plain tone's do.
+bool path_is_straight(const Path *path, double share, TrackLine *line);
 
 // A line that is on the path at `time`, near its middle. Returns the most bins by which the source strays
 // from it or spreads, or 0 for a plain tone.

@@ -239,10 +239,9 @@ static bool is_spared(const Tracer *tracer, const Start *start) {
 // A plain tone that fades in and out of the frames' noise is measured better by the trees, if they reach its
 // slope.
 static bool suits_the_trees(Tracer *tracer, double power, TrackLine *line) {
-    const double faint = 36, straight_bins = 1.5;
-    const TrackPlan *plan = tracer->spectrogram->plan;
-    return power < faint && path_fit(&tracer->path, 0.7, line) <= straight_bins &&
-           2 * fabs(line->slope) < plan->shears;
+    const double faint = 36;
+    return power < faint && path_is_straight(&tracer->path, 0.7, line) &&
+           2 * fabs(line->slope) < tracer->spectrogram->plan->shears;
 }
 
 static bool spare(Tracer *tracer, Spared ridge, Error *error) {
