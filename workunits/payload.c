@@ -227,28 +227,40 @@ bool payload_read(Markup *markup, const Tag *data, uint8_t *payload, size_t size
                    SPAN_QUOTE(encoding));
 }
 
-static void print_line(FILE *stream, const uint8_t *bytes, size_t count) {
-    char line[LINE_WIDTH + 1];
-    size_t length = 0;
-    for (size_t at = 0; at < count; at += 3) {
-        uint32_t bits = 0;
-        for (size_t i = 0; i < 3 && at + i < count; i++) bits |= (uint32_t)bytes[at + i] << 8 * i;
-        for (int i = 0; i < 4; i++) line[length++] = (char)(' ' + (bits >> 6 * i & 0x3F));
+enum { LINE_BYTES = LINE_WIDTH / 4 * 3 };
+
+// Three bytes make four characters, lowest bits first.
+static void spell_group(const uint8_t bytes[3], char *text) {
+    uint32_t bits = bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16;
+    uint32_t four =
+        0x20202020 + (bits & 0x3F) + (bits << 2 & 0x3F00) + (bits << 4 & 0x3F0000) + (bits << 6 & 0x3F000000);
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) text[i] = (char)(four >> 8 * i);
+}
+
+// Many lines at a time, since splitting a recording spends much of its time here.
+static void print_lines(FILE *stream, const uint8_t *payload, size_t size) {
+    char text[256 * (LINE_WIDTH + 1)], *end = text;
+    for (size_t at = 0; at < size; at += LINE_BYTES) {
+        uint8_t last[LINE_BYTES] = {0};
+        size_t count = size - at < LINE_BYTES ? size - at : LINE_BYTES;
+        const uint8_t *bytes = count == LINE_BYTES ? payload + at : memcpy(last, payload + at, count);
+        for (size_t i = 0; i < count; i += 3, end += 4) spell_group(bytes + i, end);
+        *end++ = '\n';
+        if (end < text + sizeof text && at + count < size) continue;
+        fwrite(text, 1, (size_t)(end - text), stream);
+        end = text;
     }
-    line[length++] = '\n';
-    fwrite(line, 1, length, stream);
 }
 
 void payload_print(FILE *stream, const uint8_t *payload, size_t size, bool binary) {
-    enum { LINE_BYTES = LINE_WIDTH / 4 * 3 };
     if (binary) {
         fprintf(stream, "<data length=%zu encoding=\"binary\">", size);
         fwrite(payload, 1, size, stream);
     } else {
         size_t characters = (size + 2) / 3 * 4, lines = (size + LINE_BYTES - 1) / LINE_BYTES;
         fprintf(stream, "<data length=%zu encoding=\"x-setiathome\">\n", 1 + characters + lines);
-        for (size_t at = 0; at < size; at += LINE_BYTES)
-            print_line(stream, payload + at, size - at < LINE_BYTES ? size - at : LINE_BYTES);
+        print_lines(stream, payload, size);
     }
     fputs("</data>\n", stream);
 }

@@ -67,23 +67,37 @@ static inline uint32_t code_of(float steps, uint32_t bits) {
     return bits == 8 ? (uint32_t)code ^ 0x80 : (uint32_t)code;
 }
 
-// Inlined for each depth, so that the shifts are constants and the first loop becomes vector code.
-INLINED void quantise(const Sample *samples, size_t count, double scale, uint32_t bits, uint8_t *payload) {
-    enum { RUN = 8 }; // samples that fill whole words at any depth
-    uint32_t re_shift = real_shift(bits), im_shift = bits - re_shift;
-    for (const Sample *run = samples; run < samples + count; run += RUN) {
-        uint32_t fields[RUN], word = 0;
-        for (size_t i = 0; i < RUN; i++)
-            fields[i] = code_of((float)(run[i].re * scale), bits) << re_shift |
-                        code_of((float)(run[i].im * scale), bits) << im_shift;
+// Inlined for each depth, so that the shifts are constants and the loops become vector code.
+INLINED void quantise(const Sample *restrict samples, size_t count, double scale, uint32_t bits,
+                      uint8_t *restrict packed) {
+    enum { RUN = 256 };
+    const uint32_t re_shift = real_shift(bits), im_shift = bits - re_shift, per_word = 8 / bits;
+    for (const Sample *run = samples; run < samples + count; run += RUN, packed += RUN * bits / 4) {
+        const float *parts = (const float *)run;
+        uint8_t codes[2 * RUN];
+        for (size_t i = 0; i < sizeof codes; i++)
+            codes[i] = (uint8_t)code_of((float)(parts[i] * scale), bits);
+        for (size_t at = 0; at < RUN / per_word; at++) {
+            uint16_t word = 0;
 #pragma GCC unroll 8
-        for (uint32_t i = 0; i < RUN; i++) {
-            word |= fields[i] << i * 2 * bits % 16;
-            if ((i + 1) * 2 * bits % 16 != 0) continue;
-            *payload++ = (uint8_t)(word >> 8);
-            *payload++ = (uint8_t)word;
-            word = 0;
+            for (size_t i = 0; i < per_word; i++) {
+                const uint8_t *pair = &codes[2 * (at * per_word + i)];
+                word |= (uint16_t)((pair[0] << re_shift | pair[1] << im_shift) << 2 * bits * i);
+            }
+            packed[2 * at] = (uint8_t)(word >> 8);
+            packed[2 * at + 1] = (uint8_t)word;
         }
+    }
+}
+
+ALSO_FOR_AVX2 void samples_quantise(const Sample *samples, size_t count, double deviation, uint32_t bits,
+                                    uint8_t *packed) {
+    double scale = deviation > 0 ? 1 / (deviation * quantiser_step(bits)) : 0;
+    switch (bits) {
+    case 1: quantise(samples, count, scale, 1, packed); break;
+    case 2: quantise(samples, count, scale, 2, packed); break;
+    case 4: quantise(samples, count, scale, 4, packed); break;
+    default: quantise(samples, count, scale, 8, packed); break;
     }
 }
 
@@ -93,15 +107,7 @@ bool workunit_pack(Workunit *workunit, const Sample *samples, Error *error) {
     if (!isfinite(deviation)) return FAIL(error, ERROR_INPUT, "the samples hold NaN or infinity");
     uint8_t *payload = allocate(payload_size(&workunit->header), 1, error);
     if (!payload) return false;
-
-    uint32_t bits = workunit->header.bits_per_sample / 2;
-    double scale = deviation > 0 ? 1 / (deviation * quantiser_step(bits)) : 0;
-    switch (bits) {
-    case 1: quantise(samples, count, scale, 1, payload); break;
-    case 2: quantise(samples, count, scale, 2, payload); break;
-    case 4: quantise(samples, count, scale, 4, payload); break;
-    default: quantise(samples, count, scale, 8, payload); break;
-    }
+    samples_quantise(samples, count, deviation, workunit->header.bits_per_sample / 2, payload);
     free(workunit->payload);
     workunit->payload = payload;
     return true;

@@ -42,6 +42,9 @@ void workunit_unpack_part(const Workunit *workunit, size_t first, size_t count, 
 // Scales the samples to suit the header's depth, quantises them and makes them the payload.
 bool workunit_pack(Workunit *workunit, const Sample *samples, Error *error);
 
+// Packs a multiple of 256 samples, whose parts have this standard deviation, at `bits` for each part.
+void samples_quantise(const Sample *samples, size_t count, double deviation, uint32_t bits, uint8_t *packed);
+
 uint32_t workunit_checksum(const Workunit *workunit);
 
 // Puts the payload's checksum in the header, and composes its text. It is the last step in making a workunit.
