@@ -1,5 +1,9 @@
 #include "cli/inspect/annotations.h"
 
+#include "config.h"
+
+#ifdef HAVE_JANSSON
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,3 +141,14 @@ bool annotations_finish(Annotations *all, FILE *stream, Error *error) {
     json_decref(all->annotations);
     return ok;
 }
+#else
+bool annotations_add(Annotations *all, const Header *header, const Result *result, Error *error) {
+    (void)all, (void)header, (void)result;
+    return FAIL(error, ERROR_INPUT, "--format sigmf needs a build with the Jansson library");
+}
+
+bool annotations_finish(Annotations *all, FILE *stream, Error *error) {
+    (void)all, (void)stream, (void)error;
+    return true;
+}
+#endif

@@ -1,14 +1,12 @@
 // `starsift inspect --format sigmf`: the signals of many results, as SigMF annotations of their recording.
 #pragma once
 
-#include <jansson.h>
-
 #include "workunits/result.h"
 
 // All zeros is empty.
 typedef struct {
     Origin first; // the other results must be of the same recording
-    json_t *captures, *annotations;
+    struct json_t *captures, *annotations;
 } Annotations;
 
 bool annotations_add(Annotations *all, const Header *header, const Result *result, Error *error);
