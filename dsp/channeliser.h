@@ -1,9 +1,8 @@
-// The second stage of the filter bank. In short overlapping spectra it trims each channel to the bins that
-// are to pass, and makes a subband of them. Every other bin gets artificial noise of the same level, because
-// the search measures powers against the mean of a whole spectrum, and a hole would raise its false alarms.
+// The second stage of the filter bank. It takes short spectra of a channel, which overlap by half, weighs the
+// bins in their middle, and makes a subband of those. It does BATCH spectra at a time, one in each lane.
 //
-// A subband is 16/15 as wide as its share of the band, and is shifted so that its bin 0, which no search
-// sees, lies in the spare part. It is also conjugated, as workunits are.
+// A subband is wider than its share of the band, and is shifted so that its bin 0, which no search sees,
+// lies in the spare part. It is also conjugated, as workunits are.
 #pragma once
 
 #include <stdint.h>
@@ -13,26 +12,41 @@
 
 enum {
     SUBBAND_BINS = 4096,
-    OWN_BINS = SUBBAND_BINS / 16 * 15, // the spacing of the channels
-    IFFT_LEN = 32,                     // as the header says it: bin 0 is 1/64 of the way up the subband
+    IFFT_LEN = 32, // as the header says it: bin 0 is 1/64 of the way up the subband
     ZERO_PLACE = SUBBAND_BINS / IFFT_LEN / 2, // a place is a bin counted from the subband's lowest
     HOP = SUBBAND_BINS / 2,                   // a subband's samples from one spectrum to the next
-    STEPS_A_HOP = OWN_BINS / BATCH,
     // A hop is whole only with the spectra on both sides of it, so this many are lost, half at either end.
     HOPS_LOST = 2,
 };
 
+// One thread's. What each step leaves is named after it.
+typedef struct {
+    Points spectra[SUBBAND_BINS + ZERO_PLACE]; // by place
+    union {
+        Points channel[2 * SUBBAND_BINS];
+        struct {
+            Points hops[HOP], noise[HOP]; // lane j is the first half of spectrum j
+        };
+    };
+} ChanneliserRoom;
+
+// It holds only tables, so threads may share it.
 typedef struct Channeliser Channeliser;
 
-Channeliser *channeliser_create(size_t subband_count, Error *error);
+// `own_bins` span the spacing of the channels, so a channel has as many samples in a hop. They are a multiple
+// of BATCH, and batch_fft_serves them.
+Channeliser *channeliser_create(size_t own_bins, Error *error);
 void channeliser_destroy(Channeliser *channeliser);
 
-// Says where in a step a subband's channel is, and which of its places pass. Its centre is SUBBAND_BINS / 2.
-void channeliser_assign(Channeliser *channeliser, size_t subband, size_t channel,
-                        const bool passes[SUBBAND_BINS]);
+// Takes consecutive hops of a channel, as the first stage left them, and makes the spectra of each two.
+void channeliser_analyse(const Channeliser *channeliser, const Points *const hops[BATCH + 1],
+                         ChanneliserRoom *room);
 
-// Takes one step of the first stage. True if that completes a hop of every subband.
-bool channeliser_feed(Channeliser *channeliser, const Points *channels);
+// Makes the hops, whose power is the mean over all places of gain times power. `tail` brings the second half
+// of the spectrum before these, and takes away that of the last.
+void channeliser_synthesise(const Channeliser *channeliser, const float gains[SUBBAND_BINS], Sample tail[HOP],
+                            ChanneliserRoom *room);
 
-// The HOP samples that have just been completed. Ask for each subband once, in order, before feeding again.
-const Sample *channeliser_hop(Channeliser *channeliser, size_t subband);
+// Makes the noise: what the hops would be if the spectra were of noise with these powers.
+void channeliser_make_noise(const Channeliser *channeliser, const float powers[SUBBAND_BINS], uint64_t seed,
+                            ChanneliserRoom *room);

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <string.h>
+#include <zlib.h>
 
 enum { BLOCK_SIZE = 1 << 16 };
 
@@ -55,6 +56,47 @@ static bool walk_archive(struct archive *archive, MemberVisitor *visit, void *co
 bool archive_visit_members(const char *path, MemberVisitor *visit, void *context, Error *error) {
     ByteStream stream = {0};
     bool ok = open_archive(&stream, path, error) && walk_archive(stream.archive, visit, context, error);
+    byte_stream_close(&stream);
+    return ok;
+}
+
+// libarchive does not look at gzip's checksum. A file that is not gzip passes.
+static bool check_gzip(const char *path, Error *error) {
+    gzFile file = gzopen(path, "rbe");
+    if (!file) return file_failed(error);
+    char bytes[BLOCK_SIZE];
+    while (!gzdirect(file) && gzread(file, bytes, sizeof bytes) > 0) continue;
+    int status;
+    gzerror(file, &status);
+    gzclose(file);
+    return status == Z_OK ||
+           FAIL(error, ERROR_INPUT, "the archive is %s: fetch it again",
+                status == Z_BUF_ERROR ? "cut short" : "damaged, and fails its gzip checksum");
+}
+
+typedef struct {
+    struct archive *archive;
+    bool is_sound;
+} Check;
+
+// A member's checksum is looked at only when it has been read to its end.
+static bool read_through(void *context, const char *name, uint64_t size) {
+    Check *check = context;
+    (void)name, (void)size;
+    char bytes[BLOCK_SIZE];
+    la_ssize_t got;
+    while ((got = archive_read_data(check->archive, bytes, sizeof bytes)) > 0) continue;
+    return check->is_sound = got == 0;
+}
+
+bool archive_check(const char *path, Error *error) {
+    ByteStream stream = {0};
+    bool ok = check_gzip(path, error) && open_archive(&stream, path, error);
+    Check check = {stream.archive, true};
+    if (ok && archive_filter_code(stream.archive, 0) != ARCHIVE_FILTER_GZIP)
+        ok = walk_archive(stream.archive, read_through, &check, error) &&
+             (check.is_sound ||
+              FAIL(error, ERROR_INPUT, "the archive is damaged, and fails its checksum: fetch it again"));
     byte_stream_close(&stream);
     return ok;
 }
@@ -111,9 +153,9 @@ bool byte_stream_read(ByteStream *stream, void *bytes, size_t size, size_t *got,
     return true;
 }
 
-bool byte_stream_skip_to(ByteStream *stream, uint64_t position, Error *error) {
+bool byte_stream_move_to(ByteStream *stream, uint64_t position, Error *error) {
     char unwanted[BLOCK_SIZE];
-    if (stream->file && position > stream->position + sizeof unwanted) {
+    if (stream->file && (position < stream->position || position > stream->position + BUFSIZ)) {
         stream->position = position;
         return fseeko(stream->file, (off_t)position, SEEK_SET) == 0 || file_failed(error);
     }
@@ -123,4 +165,10 @@ bool byte_stream_skip_to(ByteStream *stream, uint64_t position, Error *error) {
             return false;
     }
     return true;
+}
+
+bool byte_stream_read_at(ByteStream *stream, uint64_t position, void *bytes, size_t size, Error *error) {
+    size_t got;
+    memset(bytes, 0, size);
+    return byte_stream_move_to(stream, position, error) && byte_stream_read(stream, bytes, size, &got, error);
 }

@@ -1,4 +1,4 @@
-// Reads a file, a pipe or a member of an archive from front to back. Errors do not name the file.
+// Reads a file, a pipe or a member of an archive. Errors do not name the file.
 #pragma once
 
 #include <stdint.h>
@@ -19,8 +19,14 @@ void byte_stream_close(ByteStream *stream);
 // Gets less than `size` only at the end.
 bool byte_stream_read(ByteStream *stream, void *bytes, size_t size, size_t *got, Error *error);
 
-// Forward only.
-bool byte_stream_skip_to(ByteStream *stream, uint64_t position, Error *error);
+// Only a plain file can go back.
+bool byte_stream_move_to(ByteStream *stream, uint64_t position, Error *error);
+
+// For a plain file. Bytes past its end read as zeros.
+bool byte_stream_read_at(ByteStream *stream, uint64_t position, void *bytes, size_t size, Error *error);
+
+// Reads a compressed archive through, and refuses one that fails its own checksums.
+bool archive_check(const char *path, Error *error);
 
 // Calls `visit` for each plain file in a tar or zip archive, compressed or not, until it returns false.
 typedef bool MemberVisitor(void *context, const char *name, uint64_t size);

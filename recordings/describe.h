@@ -2,8 +2,14 @@
 #pragma once
 
 #include "recordings/layout.h"
-#include "recordings/windows.h"
 
-// The header is composed and checked. It is the caller's to free, also after a failure.
+typedef struct {
+    char text[128];
+} WorkunitName;
+
+// NAME.WINDOW.SUBBAND, with the polarisation after NAME if the recording has several.
+WorkunitName name_workunit(const Layout *layout, const Subband *subband, uint64_t window);
+
+// The header is checked, but has no text yet. It is the caller's to free, also after a failure.
 bool describe_workunit(const Layout *layout, const Subband *subband, Window window, Header *header,
                        Error *error);

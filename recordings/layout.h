@@ -1,43 +1,43 @@
-// How one capture is cut across, into subbands.
+// The subbands of one capture: every channel and feed that is chosen, less what is not to be searched.
 #pragma once
 
-#include "dsp/channeliser.h"
-#include "recordings/recording.h"
-#include "recordings/split_options.h"
+#include "recordings/grid.h"
 
-enum { MAX_SUBBANDS = 8192 };
+enum { MAX_PIPED_SUBBANDS = 8192, MAX_SUBBANDS = 1 << 22 };
 
 typedef struct {
-    uint32_t number; // counted from the lowest of the whole band
-    size_t channel;  // of the first stage
+    uint32_t channel, feed; // of the recording
+    uint32_t number;        // counted from the lowest of all the channels
+    size_t bank_channel;    // of the first stage
+    double tuned_hz;        // the recording's channel's 0 Hz
     double center_hz;
     Band own; // what it answers for
 } Subband;
 
-// Frequencies and rates are true ones.
+// Frequencies are true ones.
 typedef struct {
     const Recording *recording;
     const Capture *capture;
     const SplitOptions *options;
     double stretch; // a true frequency over a nominal one
-    double input_rate, tuned_hz;
-    size_t channels;
-    double spacing_hz, sample_rate;
-    Subband *subbands; // those with something to search
+    bool is_mirrored;
+    Grid grid;
+    uint64_t total, window_count; // along each subband
+    Subband *subbands;            // by channel, then feed, then frequency; none if there is no window
     size_t subband_count;
+    size_t shard_begin, shard_end; // those that fall to this shard
 } Layout;
 
-// All but the subbands, which take a moment to list. The three arguments outlive the layout.
-Layout layout_of(const Recording *recording, const Capture *capture, const SplitOptions *options);
-bool layout_list_subbands(Layout *layout, Error *error);
+// The first three arguments outlive the layout. Free it even after a failure.
+bool layout_create(const Recording *recording, const Capture *capture, const SplitOptions *options,
+                   Layout *layout, Error *error);
 void layout_free(Layout *layout);
 
-// Which places of a subband the second stage lets through.
+// From the lowest frequency of all the recording's channels to the highest, in all its captures.
+Band recording_band(const Recording *recording, const SplitOptions *options);
+
+// Which places of a subband carry the recording.
 void layout_passes(const Layout *layout, const Subband *subband, bool passes[SUBBAND_BINS]);
 
-// The samples that each subband gets from so much input, and the least input that gives so many.
-uint64_t layout_output_of(const Layout *layout, uint64_t input);
-uint64_t layout_input_for(const Layout *layout, uint64_t output);
-
-// The sample of the capture at which a subband's sample lies. `output` is a whole number of hops.
-uint64_t layout_input_at(const Layout *layout, uint64_t output);
+// The frequency at which a place begins.
+double layout_place_hz(const Layout *layout, const Subband *subband, size_t place);

@@ -1,40 +1,34 @@
 #include "recordings/sample_reader.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/input_file.h"
 #include "base/memory.h"
 #include "recordings/byte_stream.h"
+#include "recordings/readers.h"
 
-enum { BUFFER_SIZE = 1 << 20 }; // holds a sample of 65535 channels
+enum { BUFFER_SIZE = 1 << 20, USUAL_READ = 1 << 16 }; // the first holds the largest frame
 
 struct SampleReader {
     const Recording *recording;
-    uint32_t channel;
     ByteStream stream;
+    size_t file; // that the stream is of, if it is open
     const Capture *capture;
     uint64_t taken; // of the capture's samples
-    const Extent *extent;
-    uint64_t into_extent; // bytes of samples; after a skip it may reach into later extents
-    uint8_t buffer[BUFFER_SIZE];
+    const Extent *extent, *extents_end;
+    uint64_t skip;
+    uint32_t first_bit;
+    uint8_t buffer[BUFFER_SIZE + 2];
 };
 
-static bool failed_in(const Recording *recording, Error *error) {
-    return FAIL_IN(error, "%s", input_file_name(recording->path));
-}
-
-SampleReader *sample_reader_open(const Recording *recording, uint32_t channel, Error *error) {
+SampleReader *sample_reader_open(const Recording *recording, Error *error) {
     SampleReader *reader = allocate(1, sizeof *reader, error);
-    if (!reader) return NULL;
-    reader->recording = recording;
-    reader->channel = channel;
-    reader->extent = recording->extents;
-    if (byte_stream_open(&reader->stream, recording->path, recording->member, error)) return reader;
-    failed_in(recording, error);
-    free(reader);
-    return NULL;
+    if (reader) reader->recording = recording;
+    return reader;
 }
 
 void sample_reader_close(SampleReader *reader) {
@@ -42,55 +36,109 @@ void sample_reader_close(SampleReader *reader) {
     free(reader);
 }
 
-void sample_reader_next_capture(SampleReader *reader) {
-    const Capture *left = reader->capture;
-    if (left)
-        reader->into_extent += (left->sample_count - reader->taken) * recording_frame_size(reader->recording);
-    reader->capture = left ? left + 1 : reader->recording->captures;
+void sample_reader_begin(SampleReader *reader, const Capture *capture, const Feed *feed, uint32_t channel) {
+    const Recording *recording = reader->recording;
+    const Extents *extents = &recording->extents[feed->extents];
+    reader->capture = capture;
     reader->taken = 0;
+    reader->extent = extents->items;
+    reader->extents_end = extents->count ? extents->items + extents->count : extents->items;
+    reader->skip = feed->skip + channel * recording->channel_skip;
+    reader->first_bit = feed->first_bit + channel * recording->channel_bits;
 }
 
-// The extents hold as many bytes as the captures need, so this never runs out of them.
-static bool fill_buffer(SampleReader *reader, size_t size, size_t *filled, Error *error) {
+static bool move_to(SampleReader *reader, size_t file, uint64_t offset, Error *error) {
+    const Recording *recording = reader->recording;
+    ByteStream *stream = &reader->stream;
+    bool is_open = stream->file || stream->archive;
+    if (!is_open || file != reader->file || (stream->archive && offset < stream->position)) {
+        byte_stream_close(stream);
+        reader->file = file;
+        if (!byte_stream_open(stream, recording->files.paths[file], recording->member, error)) return false;
+    }
+    return byte_stream_move_to(stream, offset, error);
+}
+
+// The bytes that were lost from `at` on.
+static uint64_t hole_at(SampleReader *reader, uint64_t at) {
+    while (reader->extent != reader->extents_end && extent_end(reader->extent) <= at) reader->extent++;
+    if (reader->extent == reader->extents_end) return UINT32_MAX;
+    return reader->extent->at > at ? MIN(reader->extent->at - at, UINT32_MAX) : 0;
+}
+
+// Stops at a hole, or where the file ends.
+static bool fill_buffer(SampleReader *reader, uint64_t at, size_t size, size_t *filled, Error *error) {
     *filled = 0;
-    for (size_t got = 1; got > 0 && *filled < size; *filled += got, reader->into_extent += got) {
-        for (; reader->into_extent >= reader->extent->length * reader->extent->count; reader->extent++)
-            reader->into_extent -= reader->extent->length * reader->extent->count;
+    for (size_t got = 1; got > 0 && *filled < size && !hole_at(reader, at + *filled); *filled += got) {
         const Extent *extent = reader->extent;
-        uint64_t run = reader->into_extent / extent->length, into_run = reader->into_extent % extent->length;
+        uint64_t into = at + *filled - extent->at, run = into / extent->length,
+                 into_run = into % extent->length;
         size_t wanted = MIN(size - *filled, extent->length - into_run);
-        if (!byte_stream_skip_to(&reader->stream, extent->offset + run * extent->stride + into_run, error) ||
+        if (!move_to(reader, extent->file, extent->offset + reader->skip + run * extent->stride + into_run,
+                     error) ||
             !byte_stream_read(&reader->stream, reader->buffer + *filled, wanted, &got, error))
             return false;
     }
     return true;
 }
 
-static bool read_buffer(SampleReader *reader, Sample *samples, size_t count, size_t *got, Error *error) {
+// The buffer holds `count` samples, of which the first `sound` are.
+static bool refuse_number(const SampleReader *reader, Sample *samples, size_t sound, size_t count,
+                          Error *error) {
     const Recording *recording = reader->recording;
-    size_t frame_size = recording_frame_size(recording), filled;
-    if (!fill_buffer(reader, count * frame_size, &filled, error)) return false;
-    size_t frames = filled / frame_size;
-    const uint8_t *first = reader->buffer + reader->channel * sample_format_size(recording->format);
-    *got = sample_format_decode(recording->format, first, frame_size, frames, samples);
-    reader->taken += *got;
+    ShortText format = sample_format_name(recording->format);
+    size_t leading = 0;
+    while (reader->taken == 0 && leading < count &&
+           !sample_format_decode(recording->format, reader->buffer,
+                                 reader->first_bit + leading * recording->frame_bits, recording->frame_bits,
+                                 1, samples) &&
+           isnan(samples->re + samples->im))
+        leading++;
+    if (leading > 0)
+        return FAIL(
+            error, ERROR_INPUT,
+            "it begins with %zu%s leading NaN sample%s, as a filter that is starting up may leave: cut "
+            "them off or make them zeros, unless the format is not really %s",
+            leading, leading == count ? " or more" : "", plural(leading), format.text);
+    return FAIL(error, ERROR_INPUT, "sample %" PRIu64 " is NaN or absurdly large: is the format really %s?",
+                reader->capture->first_sample + reader->taken + sound, format.text);
+}
 
-    uint64_t reached = reader->capture->first_sample + reader->taken;
-    if (*got < frames)
-        return FAIL(error, ERROR_INPUT,
-                    "sample %" PRIu64 " is NaN or absurdly large: is the format really %s?", reached,
-                    sample_format_name(recording->format).text);
-    if (*got < count && !recording_is_piped(recording))
-        return FAIL(error, ERROR_INPUT, "it is cut short at sample %" PRIu64 ": copy it again", reached);
-    return true;
+static bool read_some(SampleReader *reader, Sample *samples, size_t count, size_t *got, Error *error) {
+    const Recording *recording = reader->recording;
+    uint64_t frame = recording->frame_bits, position = reader->capture->position + reader->taken;
+    uint64_t at = position / 8 * frame + position % 8 * frame / 8,
+             spent = position % 8 * frame % 8; // bits of that byte
+    uint64_t hole = hole_at(reader, at);
+    size_t filled = 0;
+    if (!hole && !fill_buffer(reader, at, (spent + count * frame + 7) / 8, &filled, error)) return false;
+    size_t frames = filled ? MIN((8 * filled - spent) / frame, count) : 0;
+    if (frames == 0 && hole_at(reader, at + filled)) {
+        *got = hole ? MIN(MAX((8 * hole - spent) / frame, 1), count) : 1;
+        memset(samples, 0, *got * sizeof *samples);
+        return true;
+    }
+    if (recording_is_piped(recording) && position == 0 && !check_piped_bytes(reader->buffer, filled, error))
+        return false;
+    *got = sample_format_decode(recording->format, reader->buffer, spent + reader->first_bit, frame, frames,
+                                samples);
+    if (*got < frames) return refuse_number(reader, samples, *got, frames, error);
+    return frames > 0 || recording_is_piped(recording) ||
+           FAIL(error, ERROR_INPUT, "it is cut short at sample %" PRIu64 ": copy it again",
+                reader->capture->first_sample + reader->taken);
 }
 
 bool sample_reader_read(SampleReader *reader, Sample *samples, size_t count, size_t *got, Error *error) {
-    size_t most = BUFFER_SIZE / recording_frame_size(reader->recording);
+    const Recording *recording = reader->recording;
+    size_t most = MAX(8 * USUAL_READ / recording->frame_bits, 1);
     count = MIN(count, reader->capture->sample_count - reader->taken);
-    *got = 0;
-    for (size_t more = 1; more > 0 && *got < count; *got += more)
-        if (!read_buffer(reader, samples + *got, MIN(count - *got, most), &more, error))
-            return failed_in(reader->recording, error);
+    for (*got = 0; *got < count;) {
+        size_t wanted = MIN(count - *got, most), more;
+        if (!read_some(reader, samples + *got, wanted, &more, error))
+            return FAIL_IN(error, "%s", input_file_name(recording->files.paths[reader->file]));
+        *got += more;
+        reader->taken += more;
+        if (more < wanted && recording_is_piped(recording)) break;
+    }
     return true;
 }

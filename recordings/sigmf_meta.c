@@ -5,10 +5,12 @@
 #include <string.h>
 
 #include "recordings/lenient_json.h"
+#include "recordings/spelling.h"
 
 enum { MAX_CHANNELS = 65535 };
 
 static const double LARGEST_COUNT = 0x1p62;
+static const char FROM_METADATA[] = "its metadata";
 
 // Where the captures lie in the dataset, so far.
 typedef struct {
@@ -51,22 +53,54 @@ static bool get_count(const json_t *object, const char *key, uint64_t *count, Er
     return true;
 }
 
-static bool get_time(const json_t *object, const char *key, double *julian_date, Error *error) {
+// SigMF asks for a Z. Python's isoformat() leaves it out, and most often of a local time.
+static void get_time(const json_t *object, double *julian_date, Reading *reading) {
+    const char *key = "core:datetime";
     const json_t *value = field(object, key);
-    return !value || (json_is_string(value) && utc_to_julian(json_string_value(value), julian_date)) ||
-           bad_field(value, key, "a time such as 2026-03-01T22:15:00Z", error);
+    bool has_zone = true;
+    if (value && !(json_is_string(value) && moment_parse(json_string_value(value), julian_date, &has_zone))) {
+        *julian_date = NAN;
+        bad_field(value, key, "a time such as 2026-03-01T22:15:00Z", &reading->unreadable.start);
+        error_prefix(&reading->unreadable.start, "capture %zu", reading->recording->capture_count);
+    }
+    reading->recording->start_is_unsure |= !has_zone;
 }
 
-static bool read_format(const json_t *global, Recording *recording, Error *error) {
+// SigMF has one rate, but programs that change it note that in fields of their own.
+static void get_own_rate(const json_t *object, double *rate, Reading *reading) {
+    for (void *at = json_object_iter((json_t *)object); at;
+         at = json_object_iter_next((json_t *)object, at)) {
+        const char *key = json_object_iter_key(at), *colon = strchr(key, ':');
+        if (colon && strcmp(colon, ":sample_rate") == 0)
+            get_number(object, key, rate, &reading->unreadable.rate);
+    }
+}
+
+static bool read_format(const json_t *global, Reading *reading, Error *error) {
+    Recording *recording = reading->recording;
     const json_t *datatype = field(global, "core:datatype");
-    if (!json_is_string(datatype) || !sample_format_parse(json_string_value(datatype), &recording->format))
+    if (!reading->flags->datatype &&
+        (!json_is_string(datatype) || !sample_format_parse(json_string_value(datatype), &recording->format)))
         return bad_field(datatype, "core:datatype", "a datatype such as cf32_le, ci16_be or ru8", error);
     uint64_t channels = 1;
     if (!get_count(global, "core:num_channels", &channels, error)) return false;
     if (channels < 1 || channels > MAX_CHANNELS)
         return bad_field(field(global, "core:num_channels"), "core:num_channels", "from 1 to 65535", error);
     recording->channels = (uint32_t)channels;
-    return get_number(global, "core:sample_rate", &recording->sample_rate, error);
+    return recording_interleave(recording, error);
+}
+
+// A GeoJSON point: longitude, latitude and perhaps the height.
+static void read_site(const json_t *object, Recording *recording) {
+    const json_t *point = field(field(object, "core:geolocation"), "coordinates");
+    const json_t *longitude = json_array_get(point, 0), *latitude = json_array_get(point, 1);
+    Observatory site = {json_number_value(latitude), json_number_value(longitude),
+                        json_number_value(json_array_get(point, 2))};
+    if (!json_is_number(longitude) || !json_is_number(latitude) || fabs(site.latitude) > 90 ||
+        fabs(site.longitude) > 180 || fabs(site.metres) > 1e4)
+        return;
+    recording->observation.site = site;
+    recording->from.site = FROM_METADATA;
 }
 
 static bool find_dataset(const json_t *global, DatasetFinder finder, Recording *recording, Dataset *dataset,
@@ -91,7 +125,8 @@ static bool find_dataset(const json_t *global, DatasetFinder finder, Recording *
     return true;
 }
 
-static bool read_capture(const json_t *object, Recording *recording, Error *error) {
+static bool read_capture(const json_t *object, Reading *reading, Error *error) {
+    Recording *recording = reading->recording;
     bool is_first = recording->capture_count == 0;
     Capture *capture = recording_add_capture(recording, error);
     if (!capture) return false;
@@ -100,10 +135,13 @@ static bool read_capture(const json_t *object, Recording *recording, Error *erro
 
     uint64_t global_index = UINT64_MAX;
     if (!get_count(object, "core:sample_start", &capture->first_sample, error) ||
-        !get_count(object, "core:global_index", &global_index, error) ||
-        !get_number(object, "core:frequency", &capture->frequency_hz, error) ||
-        !get_time(object, "core:datetime", &capture->start_julian_date, error))
+        !get_count(object, "core:global_index", &global_index, error))
         return false;
+    if (!get_number(object, "core:frequency", &capture->frequency_hz, &reading->unreadable.frequency))
+        error_prefix(&reading->unreadable.frequency, "capture %zu", recording->capture_count);
+    get_time(object, &capture->start_julian_date, reading);
+    get_own_rate(object, &capture->sample_rate, reading);
+    if (is_first) read_site(object, recording);
     if (!is_first && capture->first_sample < capture[-1].first_sample)
         return FAIL(error, ERROR_INPUT, "core:sample_start goes back: sort the captures by it");
     if (global_index != UINT64_MAX)
@@ -117,7 +155,7 @@ static bool read_capture(const json_t *object, Recording *recording, Error *erro
 static bool place_capture(const json_t *object, size_t index, Dataset *dataset, Recording *recording,
                           Error *error) {
     Capture *capture = &recording->captures[index];
-    uint64_t header_bytes = 0, frame_size = recording_frame_size(recording);
+    uint64_t header_bytes = 0, frame_size = recording->frame_bits / 8;
     if (!get_count(object, "core:header_bytes", &header_bytes, error)) return false;
     dataset->header_bytes += header_bytes;
 
@@ -130,20 +168,22 @@ static bool place_capture(const json_t *object, size_t index, Dataset *dataset, 
                     "it reaches past the %" PRIu64 " samples of the dataset, which may be cut short",
                     room / frame_size);
     capture->sample_count = (is_last ? room / frame_size : needed) - skipped;
+    if (index > 0) capture->position = capture[-1].position + capture[-1].sample_count;
     if (is_last && room % frame_size)
-        snprintf(recording->remark, sizeof recording->remark,
-                 "the dataset ends within a sample: it is cut short, or core:datatype is wrong");
-    return recording_add_extent(recording, dataset->header_bytes + skipped * frame_size,
-                                capture->sample_count * frame_size, error);
+        recording_remark(recording,
+                         "the dataset ends within a sample: it is cut short, or core:datatype is wrong");
+    return recording_append(recording, dataset->header_bytes + skipped * frame_size,
+                            capture->sample_count * frame_size, error);
 }
 
-static bool read_captures(const json_t *captures, Dataset *dataset, Recording *recording, Error *error) {
+static bool read_captures(const json_t *captures, Dataset *dataset, Reading *reading, Error *error) {
+    Recording *recording = reading->recording;
     if (captures && !json_is_array(captures)) return bad_field(captures, "captures", "a list", error);
     size_t count = json_array_size(captures) ? json_array_size(captures) : 1; // an empty list implies one
     for (size_t i = 0; i < count; i++) {
         const json_t *object = json_array_get(captures, i);
         if (object && !json_is_object(object)) return bad_field(object, "each capture", "an object", error);
-        if (!read_capture(object, recording, error)) return FAIL_IN(error, "capture %zu", i + 1);
+        if (!read_capture(object, reading, error)) return FAIL_IN(error, "capture %zu", i + 1);
     }
     // Indices should include core:offset, but some programs count from 0 all the same.
     if (recording->captures[0].first_sample < dataset->first_index) dataset->first_index = 0;
@@ -153,20 +193,43 @@ static bool read_captures(const json_t *captures, Dataset *dataset, Recording *r
     return true;
 }
 
-static bool read_root(const json_t *root, DatasetFinder finder, Recording *recording, Error *error) {
+static void read_rate(const json_t *global, Reading *reading) {
+    Recording *recording = reading->recording;
+    double rate = NAN, *first = &recording->captures->sample_rate;
+    get_number(global, "core:sample_rate", &rate, &reading->unreadable.rate);
+    if (isnan(*first)) *first = rate;
+    if (!isnan(rate) && *first != rate)
+        recording_remark(recording,
+                         "core:sample_rate is %.12g, but capture 1 gives its own, %.12g, which is taken",
+                         rate, *first);
+    for (size_t i = 1; i < recording->capture_count; i++)
+        if (fabs(recording->captures[i].sample_rate - *first) > 0) {
+            recording_remark(recording, "the sample rate changes to %.12g at capture %zu, and is followed",
+                             recording->captures[i].sample_rate, i + 1);
+            return;
+        }
+}
+
+static bool read_root(const json_t *root, DatasetFinder finder, Reading *reading, Error *error) {
     const json_t *global = field(root, "global");
     if (!json_is_object(global))
         return FAIL(error, ERROR_INPUT,
-                    "it has no \"global\" object, so it is not the metadata of a SigMF recording");
+                    "it has no \"global\" object, so it is not the metadata of a SigMF recording%s",
+                    field(root, "collection") ? " but a collection, which only lists some" : "");
+    Recording *recording = reading->recording;
+    recording->from = (Provenance){FROM_METADATA, FROM_METADATA, .start = FROM_METADATA};
+    read_site(global, recording);
     Dataset dataset = {0};
-    return read_format(global, recording, error) &&
-           find_dataset(global, finder, recording, &dataset, error) &&
-           read_captures(field(root, "captures"), &dataset, recording, error);
+    if (!read_format(global, reading, error) || !find_dataset(global, finder, recording, &dataset, error) ||
+        !read_captures(field(root, "captures"), &dataset, reading, error))
+        return false;
+    read_rate(global, reading);
+    return true;
 }
 
-bool sigmf_parse(Bytes text, DatasetFinder finder, Recording *recording, Error *error) {
+bool sigmf_parse(Bytes text, DatasetFinder finder, Reading *reading, Error *error) {
     json_t *root = lenient_json_parse(text, error);
-    bool ok = root && read_root(root, finder, recording, error);
+    bool ok = root && read_root(root, finder, reading, error);
     json_decref(root);
     return ok;
 }

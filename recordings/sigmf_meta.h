@@ -2,15 +2,15 @@
 #pragma once
 
 #include "base/input_file.h"
-#include "recordings/recording.h"
+#include "recordings/readers.h"
 
 enum { MAX_METADATA_BYTES = 32 << 20 };
 
-// Finds the dataset, sets the recording's path to it, and tells its size. `name` is NULL for the usual one.
+// Finds the dataset, makes it the recording's file, and tells its size. `name` is NULL for the usual one.
 typedef struct {
     bool (*find)(void *context, const char *name, Recording *recording, uint64_t *size, Error *error);
     void *context;
 } DatasetFinder;
 
-// Fills in the format, the rate, the extents and the captures.
-bool sigmf_parse(Bytes text, DatasetFinder finder, Recording *recording, Error *error);
+// Does a reader's work.
+bool sigmf_parse(Bytes text, DatasetFinder finder, Reading *reading, Error *error);

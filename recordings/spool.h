@@ -1,23 +1,23 @@
-// Keeps the latest stretch of every subband, quantised, in a scratch file that has no name.
-// Each block of about a second is scaled on its own, so the quantiser follows the receiver's gain.
+// Keeps the latest hops of every subband, quantised, in a scratch file that has no name. Threads may use
+// different subbands at once.
 #pragma once
 
-#include "workunits/workunit.h"
+#include <stddef.h>
+#include <stdint.h>
 
-typedef struct Spool Spool;
+#include "base/error.h"
 
-// `bits` is for each part of a sample. At least `kept` samples of each subband stay to be fetched.
-Spool *spool_create(const char *folder, size_t subband_count, uint32_t bits, uint32_t kept, Error *error);
-void spool_destroy(Spool *spool);
+typedef struct {
+    const char *folder;
+    int file;
+    size_t hop_size, hops_kept; // each subband has a ring of so many, of so many bytes
+} Spool;
 
-// Takes HOP samples. The subbands come in turn.
-bool spool_add(Spool *spool, size_t subband, const Sample *hop, Error *error);
+// Close it even after a failure.
+bool spool_open(Spool *spool, const char *folder, size_t hop_size, size_t hops_kept, Error *error);
+void spool_close(Spool *spool);
 
-// Stores a last, short block. Nothing may be added afterwards.
-bool spool_finish(Spool *spool, Error *error);
-
-// How many samples of each subband have been stored.
-uint64_t spool_length(const Spool *spool);
-
-// Fills the payload, for as many samples as the header says. `start` is a whole number of hops.
-bool spool_fetch(const Spool *spool, size_t subband, uint64_t start, Workunit *workunit, Error *error);
+bool spool_store(const Spool *spool, size_t subband, uint64_t first_hop, size_t hops, const uint8_t *bytes,
+                 Error *error);
+bool spool_fetch(const Spool *spool, size_t subband, uint64_t first_hop, size_t hops, uint8_t *bytes,
+                 Error *error);

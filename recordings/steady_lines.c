@@ -11,6 +11,7 @@
 #include "dsp/gamma.h"
 #include "dsp/statistics.h"
 #include "recordings/splitter.h"
+#include "workunits/limits.h"
 
 enum {
     LONGEST = 1 << 17,
@@ -86,14 +87,20 @@ static bool survey_workunit(void *context, const Workunit *workunit, Error *erro
 
 bool find_steady_lines(const Recording *recording, const SplitOptions *options, const char *scratch_folder,
                        Bands *lines, Error *error) {
+    Settings classic = *options->settings;
+    classic.tracks = (TrackSettings){0};
+    classic.analysis_fft_lengths |= MIN_FFT_LENGTH;
     SplitOptions finely = *options;
-    finely.bits = 8; // a coarse quantiser gives a strong line harmonics
+    finely.settings = &classic;
+    finely.bits = 8;                  // a coarse quantiser gives a strong line harmonics
+    finely.shard = finely.shards = 0; // a line near a shard's edge is its neighbour's too
     Survey *survey = allocate(1, sizeof *survey, error);
     if (!survey) return false;
     survey->lines = lines;
     survey->fft = fft_create(LONGEST, error);
     SplitSink sink = {.take = survey_workunit, .context = survey, .first_window_only = true};
-    bool ok = survey->fft && split_recording(recording, &finely, scratch_folder, sink, error);
+    SplitOutcome outcome;
+    bool ok = survey->fft && split_recording(recording, &finely, scratch_folder, sink, &outcome, error);
     fft_destroy(survey->fft);
     free(survey);
     return ok;

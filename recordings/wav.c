@@ -1,12 +1,15 @@
-#include "recordings/wav.h"
-
+// I/Q WAV files as radio programs write them, which is often not as the standard asks.
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "recordings/file_name.h"
+#include "recordings/kiwi.h"
 #include "recordings/little_endian.h"
+#include "recordings/readers.h"
 #include "recordings/wav_auxi.h"
 
 enum {
@@ -16,7 +19,7 @@ enum {
     PCM = 1,
     IEEE_FLOAT = 3,
     EXTENSIBLE = 0xFFFE,
-    SECONDS_A_WEEK = 7 * 86400,
+    SIGNATURE_SIZE = 12,
 };
 
 typedef struct {
@@ -28,14 +31,14 @@ typedef struct {
     FILE *file;
     uint64_t size;
     Recording *recording;
+    bool is_overruled;       // its datatype is the user's
     uint64_t wide_data_size; // RF64's
     uint64_t data_bytes, data_chunks;
-    // A KiwiSDR stamps each data chunk with GPS time.
-    uint64_t stamps, stamped_sample;
-    double stamp_seconds;
+    KiwiClock clock;
 } Wav;
 
-bool wav_has_signature(const uint8_t start[WAV_SIGNATURE_SIZE]) {
+static bool is_wav(const Peek *peek) {
+    const uint8_t *start = peek->start;
     bool riff =
         memcmp(start, "RIFF", 4) == 0 || memcmp(start, "RF64", 4) == 0 || memcmp(start, "BW64", 4) == 0;
     return riff && memcmp(start + 8, "WAVE", 4) == 0;
@@ -94,9 +97,10 @@ static uint64_t true_data_size(const Wav *wav, const Chunk *chunk) {
         if (wav->data_chunks > 0) return stated; // one of many: what follows is damage, not more samples
     }
     if (stated != 0 && stated != UINT32_MAX)
-        snprintf(wav->recording->remark, sizeof wav->recording->remark,
-                 "a data chunk claims %" PRIu64 " bytes where the file has %" PRIu64 ", which are used",
-                 stated, room);
+        recording_remark(wav->recording,
+                         "a data chunk claims %" PRIu64 " bytes where the file has %" PRIu64
+                         ", which are used",
+                         stated, room);
     return room;
 }
 
@@ -104,11 +108,10 @@ static bool take_data(Wav *wav, Chunk *chunk, Error *error) {
     chunk->size = true_data_size(wav, chunk);
     wav->data_bytes += chunk->size;
     wav->data_chunks++;
-    return recording_add_extent(wav->recording, chunk->body, chunk->size, error);
+    return recording_append(wav->recording, chunk->body, chunk->size, error);
 }
 
-static bool take_format(Recording *recording, const uint8_t *body, size_t size, Error *error) {
-    if (size < 16) return FAIL(error, ERROR_INPUT, "its fmt chunk is cut short");
+static bool take_datatype(Recording *recording, const uint8_t *body, size_t size, Error *error) {
     uint32_t tag = little_16(body), tracks = little_16(body + 2), block = little_16(body + 12);
     uint32_t bits = little_16(body + 14), width = (bits + 7) / 8;
     if (tag == EXTENSIBLE && size >= 26) tag = little_16(body + 24);
@@ -118,33 +121,29 @@ static bool take_format(Recording *recording, const uint8_t *body, size_t size, 
         return FAIL(error, ERROR_INPUT,
                     "its samples have encoding %u and %u bits: save it as PCM of 8 to 32 bits, or as floats",
                     tag, bits);
-
-    bool paired = tracks % 2 == 0;
     NumberKind integer = width == 1 ? UNSIGNED : SIGNED;
-    recording->format =
-        (SampleFormat){.is_complex = paired, .kind = tag == PCM ? integer : FLOATING, .width = width};
-    recording->channels = paired ? tracks / 2 : tracks;
-    recording->sample_rate = little_32(body + 4);
+    recording->format = (SampleFormat){tracks % 2 == 0, false, tag == PCM ? integer : FLOATING, 8 * width};
     return true;
 }
 
-// Begins a new capture where the stamp shows that chunks were lost on the way from the receiver.
-static bool take_stamp(Wav *wav, const uint8_t *body, Error *error) {
+static bool take_format(const Wav *wav, const uint8_t *body, size_t size, Error *error) {
     Recording *recording = wav->recording;
-    uint64_t sample = wav->data_bytes / recording_frame_size(recording);
-    double seconds = little_32(body + 2) + 1e-9 * little_32(body + 6);
-    double expected = (double)(sample - wav->stamped_sample);
-    double lost = remainder(seconds - wav->stamp_seconds, SECONDS_A_WEEK) * recording->sample_rate - expected;
-    wav->stamp_seconds = seconds;
-    wav->stamped_sample = sample;
-    // The very first stamp is left over from the receiver's previous listener.
-    if (++wav->stamps <= 2 || lost <= expected / 2) return true;
+    if (size < 16) return FAIL(error, ERROR_INPUT, "its fmt chunk is cut short");
+    double *rate = &recording->captures->sample_rate;
+    if (recording->channels)
+        return *rate == little_32(body + 4) ||
+               FAIL(error, ERROR_INPUT,
+                    "a second fmt chunk changes the rate to %u: save each part as a file of its own",
+                    little_32(body + 4));
+    if (!wav->is_overruled && !take_datatype(recording, body, size, error)) return false;
+    recording->channels = MAX(little_16(body + 2) / (recording->format.is_complex ? 2 : 1), 1);
+    *rate = little_32(body + 4);
+    recording->from.rate = "its header";
+    return recording_interleave(recording, error);
+}
 
-    Capture *capture = recording_add_capture(recording, error);
-    if (!capture) return false;
-    capture->first_sample = sample;
-    capture->lost_samples = capture[-1].lost_samples + round(lost);
-    return true;
+static uint64_t samples_so_far(const Wav *wav) {
+    return wav->data_bytes / (wav->recording->frame_bits / 8);
 }
 
 static bool take_chunk(Wav *wav, Chunk *chunk, Error *error) {
@@ -152,36 +151,65 @@ static bool take_chunk(Wav *wav, Chunk *chunk, Error *error) {
     Recording *recording = wav->recording;
     uint8_t body[LONGEST_BODY];
     size_t size = read_at(wav, chunk->body, body, MIN(chunk->size, sizeof body));
-    if (is_named(chunk, "fmt ") && !recording->channels) return take_format(recording, body, size, error);
-    if (is_named(chunk, "kiwi") && size >= 10 && recording->channels) return take_stamp(wav, body, error);
+    if (is_named(chunk, "fmt ")) return take_format(wav, body, size, error);
+    if (is_named(chunk, "kiwi") && size >= KIWI_STAMP_SIZE && recording->channels)
+        return kiwi_take_stamp(&wav->clock, body, samples_so_far(wav), recording, error);
     if (is_named(chunk, "ds64") && size >= 16) wav->wide_data_size = little_64(body + 8);
-    if (is_named(chunk, "auxi")) wav_read_auxi(body, size, &recording->captures[0]);
+    if (is_named(chunk, "auxi")) wav_read_auxi(body, size, recording);
     return true;
 }
 
-static void measure_captures(const Wav *wav) {
+static bool read_chunks(Wav *wav, Error *error) {
     Recording *recording = wav->recording;
-    // Gaps all over mean that the receiver had no GPS, and that its stamps say nothing.
-    if (recording->capture_count > wav->stamps / 4) recording->capture_count = 1;
-    uint64_t end = wav->data_bytes / recording_frame_size(recording);
-    for (size_t i = recording->capture_count; i-- > 0; end = recording->captures[i].first_sample)
-        recording->captures[i].sample_count = end - recording->captures[i].first_sample;
-}
-
-bool wav_parse(FILE *file, uint64_t size, Recording *recording, Error *error) {
-    Wav wav = {.file = file, .size = size, .recording = recording};
     if (!recording_add_capture(recording, error)) return false;
-    uint64_t offset = WAV_SIGNATURE_SIZE;
-    for (Chunk chunk; read_chunk_head(&wav, offset, &chunk); offset = after(&wav, chunk.body, chunk.size)) {
-        if (chunk.size > size - chunk.body && !is_named(&chunk, "data")) break;
-        if (!take_chunk(&wav, &chunk, error)) return false;
+    uint64_t offset = SIGNATURE_SIZE;
+    for (Chunk chunk; read_chunk_head(wav, offset, &chunk); offset = after(wav, chunk.body, chunk.size)) {
+        if (chunk.size > wav->size - chunk.body && !is_named(&chunk, "data")) break;
+        if (!take_chunk(wav, &chunk, error)) return false;
     }
-    if (offset + LONGEST_TRAILER < size)
+    if (offset + LONGEST_TRAILER < wav->size)
         return FAIL(error, ERROR_INPUT, "it is damaged at byte %" PRIu64 ", where a WAV chunk should begin",
                     offset);
-    if (!recording->channels || !wav.data_chunks)
+    if (!recording->channels || !wav->data_chunks)
         return FAIL(error, ERROR_INPUT, "this WAV file has no %s chunk: it may be cut short",
                     recording->channels ? "data" : "fmt");
-    measure_captures(&wav);
+    uint64_t end = samples_so_far(wav);
+    for (size_t i = recording->capture_count; i-- > 0; end = recording->captures[i].first_sample)
+        recording->captures[i].sample_count = end - recording->captures[i].first_sample;
     return true;
 }
+
+// A real track that calls itself I/Q is a receiver's intermediate frequency, and its name does not give the
+// band's edge. An AirSpy's is upside down, with the tuning in its middle.
+static void place_real_band(Reading *reading) {
+    Recording *recording = reading->recording;
+    Capture *first = recording->captures;
+    if (recording->format.is_complex || isnan(first->frequency_hz) || !isnan(reading->flags->frequency_hz))
+        return;
+    if (strcasestr(recording->name, "AirSpy_")) {
+        double rate = isnan(reading->flags->sample_rate) ? first->sample_rate : reading->flags->sample_rate;
+        first->frequency_hz += rate / 4;
+        recording->is_mirrored = true;
+        recording->from.frequency = "its name, as an AirSpy's real samples";
+    } else if (strcasestr(recording->name, "_IQ") || strcasestr(recording->name, "_RF")) {
+        error_set(
+            &reading->unreadable.frequency, ERROR_INPUT,
+            "it is named as I/Q but has one real track, so where in its band %.12g Hz lies is not known",
+            first->frequency_hz);
+    }
+}
+
+static bool read_wav(Reading *reading, Error *error) {
+    Wav wav = {fopen(reading->peek->path, "rbe"), reading->peek->size, reading->recording,
+               .is_overruled = reading->flags->datatype != NULL};
+    if (!wav.file) return FAIL(error, ERROR_SYSTEM, "cannot read: %s", strerror(errno));
+    bool ok = read_chunks(&wav, error);
+    fclose(wav.file);
+    if (!ok) return false;
+    recording_heed_name(reading->recording);
+    kiwi_set_start(&wav.clock, reading->recording);
+    place_real_band(reading);
+    return true;
+}
+
+const Reader WAV_READER = {"WAV", is_wav, read_wav, NULL, false};

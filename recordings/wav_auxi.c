@@ -10,13 +10,17 @@
 // tuning.
 enum { YEAR = 0, MONTH = 2, DAY = 6, HOUR = 8, MINUTE = 10, SECOND = 12, MILLISECOND = 14, TUNING = 32 };
 
-static void read_fields(const uint8_t *chunk, Capture *capture) {
+static void read_fields(const uint8_t *chunk, Recording *recording) {
+    Capture *capture = recording->captures;
     char utc[64];
     double start;
     snprintf(utc, sizeof utc, "%04u-%02u-%02uT%02u:%02u:%02u.%03u", little_16(chunk + YEAR),
              little_16(chunk + MONTH), little_16(chunk + DAY), little_16(chunk + HOUR),
              little_16(chunk + MINUTE), little_16(chunk + SECOND), little_16(chunk + MILLISECOND));
-    if (utc_to_julian(utc, &start)) capture->start_julian_date = start;
+    if (utc_to_julian(utc, &start)) {
+        capture->start_julian_date = start;
+        recording->start_is_unsure = true; // some programs write UTC here, and others local time
+    }
     if (little_32(chunk + TUNING) > 0) capture->frequency_hz = little_32(chunk + TUNING);
 }
 
@@ -45,11 +49,12 @@ static void read_xml(const uint8_t *chunk, size_t size, Capture *capture) {
     free(xml.data);
 }
 
-void wav_read_auxi(const uint8_t *chunk, size_t size, Capture *capture) {
+void wav_read_auxi(const uint8_t *chunk, size_t size, Recording *recording) {
     if (size < TUNING + 4) return;
+    recording->from.frequency = recording->from.start = "its auxi chunk";
     bool begins_with_year = little_16(chunk) == 0 || (little_16(chunk) > 1600 && little_16(chunk) < 3000);
     if (begins_with_year)
-        read_fields(chunk, capture);
+        read_fields(chunk, recording);
     else
-        read_xml(chunk, size, capture);
+        read_xml(chunk, size, recording->captures);
 }

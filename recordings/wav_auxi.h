@@ -3,5 +3,6 @@
 
 #include "recordings/recording.h"
 
-// Sets the capture's frequency and start where the chunk gives them, and passes over what it cannot read.
-void wav_read_auxi(const uint8_t *chunk, size_t size, Capture *capture);
+// Sets the first capture's frequency and start where the chunk gives them, and passes over what it cannot
+// read.
+void wav_read_auxi(const uint8_t *chunk, size_t size, Recording *recording);

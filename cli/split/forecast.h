@@ -1,11 +1,35 @@
-// What `starsift split` says before it writes: what the recording is, how many workunits it makes, and how
-// long their search will take.
+// What a recording will make: how many workunits, and how long their search will take.
 #pragma once
 
-#include "cli/split/flags.h"
+#include "client/screen.h"
+#include "recordings/layout.h"
 
-// Prints on standard output. Refuses a job that would make no workunit, or ones that cannot be searched.
-bool forecast_split(const SplitJob *job, Error *error);
+// Of one shard. A pipe has no length to go by, so its figures are for ten minutes.
+typedef struct {
+    bool is_sound; // else the recording was refused
+    uint64_t workunits;
+    size_t most_at_once; // the subbands of one channel, whose workunits become whole together
+    uint64_t samples;    // of one channel
+    ByStage operations;
+
+    uint64_t payload_bytes, longest_capture;
+    size_t short_captures, most_subbands;
+    double piped_seconds; // or 0
+    bool lengths_differ;
+    Grid grid;     // of the capture with the longest workunits,
+    Window window; // and the first of them
+    Band band;
+} Forecast;
+
+// Refuses a recording that would make no workunit, or ones that cannot be searched.
+bool forecast_split(const Recording *recording, const SplitOptions *options, Forecast *forecast,
+                    Error *error);
+
+void forecast_print(const Forecast *forecast);
+
+// The time that the search of the workunits will take.
+double forecast_seconds(const Forecast *forecast, const Screen *screen);
 
 // Says that the recording is too short, and how much is needed. Always false.
-bool refuse_short_recording(const SplitJob *job, uint64_t longest_capture, Error *error);
+bool refuse_short_recording(const Recording *recording, const SplitOptions *options, uint64_t longest_capture,
+                            Error *error);

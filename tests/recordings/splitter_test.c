@@ -3,13 +3,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "dsp/elementary.h"
 #include "dsp/random.h"
-#include "recordings/layout.h"
-#include "recordings/open.h"
+#include "recordings/readers.h"
 #include "recordings/splitter.h"
 #include "recordings/steady_lines.h"
-#include "recordings/windows.h"
 #include "tests/unit.h"
 #include "workunits/header_compose.h"
 #include "workunits/limits.h"
@@ -41,13 +40,15 @@ static void split_at(double rate, size_t workunits) {
     Header model;
     Recording recording;
     assert_true(header_init_default(&model, &error));
-    assert_true(recording_open(path, &(RecordingFlags){"ci16", rate, TUNING, NAN}, &recording, &error));
+    RecordingFlags flags = {"ci16", rate, TUNING, NAN, recording_no_flags().observation};
+    assert_true(recording_open(&(const char *){path}, 1, &flags, &recording, &error));
     SplitOptions options = {
-        .name = "test", .most_samples = MIN_SAMPLES, .bits = 1, .settings = &model.settings};
+        .name = "test", .threads = 3, .most_samples = MIN_SAMPLES, .bits = 1, .settings = &model.settings};
 
     size_t count = 0;
+    SplitOutcome outcome;
     assert_true(split_recording(&recording, &options, ".",
-                                (SplitSink){.take = count_workunit, .context = &count}, &error));
+                                (SplitSink){.take = count_workunit, .context = &count}, &outcome, &error));
     assert_int_equal(count, workunits);
     Bands lines = {0};
     assert_true(find_steady_lines(&recording, &options, ".", &lines, &error));
@@ -69,18 +70,39 @@ static void a_line_is_found_at_any_count_of_channels(void **state) {
 
 static void windows_cover_all_but_a_sliver(void **state) {
     (void)state;
-    assert_int_equal(windows_for(MIN_SAMPLES - HOP, 1 << 20).count, 0);
+    const Grid grid = {.longest = 1 << 20};
+    assert_int_equal(grid_window_count(&grid, MIN_SAMPLES - HOP), 0);
     for (uint64_t total = MIN_SAMPLES; total < 4 << 20; total += HOP) {
-        Windows windows = windows_for(total, 1 << 20);
-        assert_true(windows.length <= total && (windows.length == 1 << 20 || 2 * windows.length > total));
-        uint64_t end = windows.length;
-        for (uint64_t i = 1; i < windows.count; i++) {
-            uint64_t start = window_start(windows, i);
-            assert_true(start % HOP == 0 && start + windows.length / 8 <= end &&
-                        start + windows.length > end);
-            end = start + windows.length;
+        uint64_t length = grid_window(&grid, total, 0).length, end = length;
+        assert_true(length <= total && (length == 1 << 20 || 2 * length > total));
+        for (uint64_t i = 1; i < grid_window_count(&grid, total); i++) {
+            uint64_t start = grid_window(&grid, total, i).start;
+            assert_true(start % HOP == 0 && start + length / 8 <= end && start + length > end);
+            end = start + length;
         }
-        assert_true(end <= total && total - end < windows.length / 32);
+        assert_true(end <= total && total - end < length / 32);
+    }
+}
+
+static void tracks_get_whole_scans_and_wide_enough_margins(void **state) {
+    (void)state;
+    static const double rates[] = {1000, 12001, 48000, 250e3, 2.4e6, 2929687.5, 8e8}, drifts[] = {0, 4, 32};
+    for (uint64_t trial = 0; trial < 300; trial++) {
+        double rate = rates[trial % COUNT_OF(rates)], seconds = 40 + (double)(random_at(2, trial) % 1500);
+        Settings settings = {.tracks = {.coherence = 1, .drift_limit = drifts[trial % COUNT_OF(drifts)]}};
+        Capture capture = {.sample_count = (uint64_t)(rate * seconds), .sample_rate = rate};
+        Grid grid;
+        Error error;
+        assert_true(grid_for(&capture, &(SplitOptions){.settings = &settings}, &grid, &error));
+        uint64_t total = grid_output_of(&grid, capture.sample_count), count = grid_window_count(&grid, total);
+        Window last = grid_window(&grid, total, count - 1);
+        double each = last.samples / grid.sample_rate;
+        assert_true(count == 1 || seconds > 600 || settings.tracks.drift_limit > 4);
+        assert_true(last.samples <= last.length && last.length <= grid.longest &&
+                    last.start + last.samples <= total);
+        assert_true(each <= 610 && each * (double)count > 0.9 * seconds);
+        assert_true(grid.margin_hz >= settings.tracks.drift_limit * each / 2 + 20);
+        assert_true(grid.spacing_hz + 2 * grid.margin_hz < grid.sample_rate);
     }
 }
 
@@ -88,6 +110,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_line_is_found_at_any_count_of_channels),
         cmocka_unit_test(windows_cover_all_but_a_sliver),
+        cmocka_unit_test(tracks_get_whole_scans_and_wide_enough_margins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
