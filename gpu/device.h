@@ -39,7 +39,7 @@ typedef bool QueueStage(Queue *queue, const PairSet *set, const Operands *at, Er
 
 // The stages, whose kernels are each back end's own. The pipeline ends each stage's lap.
 typedef struct {
-    // Sets the set's `log_rows` and `unit`, if they are not 0 and 1.
+    // Sets the set's `log_rows`, if that is not 0.
     Needs (*plan)(const Device *device, PairSet *set);
     // From samples to powers, spikes, autocorrelations, the mean power and the probe.
     QueueStage *spectra;
@@ -52,6 +52,7 @@ typedef struct {
 // What a back end adds if it can work in half precision.
 typedef struct {
     bool (*covers)(const LengthPlan *at);
+    uint32_t shortest_shared_length; // `transform` takes those that it covers from here on
     size_t (*table_bytes)(size_t sample_count);
     // For these two the set has only the workunit's fields.
     QueueStage *make_tables;
@@ -92,13 +93,24 @@ struct Device {
     const HalfPath *half_path; // or NULL
     char name[128];            // for people
     int number;
-    int queues;    // how many keep it busy
-    ByStage costs; // rough seconds an operation
+    int queues;          // how many keep it busy
+    ByStage costs;       // rough seconds an operation
+    bool shares_nothing; // every pair gets a transform of its own, as a reference
     size_t largest_buffer;
     // The points that go through `transform` at once, so as to stay in the cache. The pipeline sets it, to
     // the usual or, where memory is short, to less.
     size_t slice_bytes, usual_slice_bytes;
 };
+
+static inline bool runs_in_half(const Device *device, const LengthPlan *at, bool careful) {
+    return device->half_path && !careful && device->half_path->covers(at);
+}
+
+// Half precision scales its samples by a power of two, so that a spectrum's mean power is the inverse of
+// this.
+static inline float half_unit(unsigned log_length) {
+    return log_length % 2 ? 0.5F : 1;
+}
 
 static inline DeviceAddress address_plus(DeviceAddress address, size_t bytes) {
     address.offset += bytes;

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "gpu/stream.h"
@@ -20,10 +21,6 @@ typedef struct {
     int oldest, in_flight;
 } GpuScreen;
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static size_t least_stream_bytes(const GpuScreen *gpu) {
     return pipeline_arena_range(&gpu->resident).least + STREAM_BYTES;
 }
@@ -37,10 +34,10 @@ static bool find_budget(const GpuScreen *gpu, size_t *budget, Error *error) {
             free_bytes += gpu->streams[i].workspace.arena.bytes + STREAM_BYTES;
 
     size_t allowed = gpu->memory_budget ? gpu->memory_budget : USUAL_BUDGET;
-    allowed -= smaller(allowed, resident_bytes(&gpu->resident));
+    allowed -= MIN(allowed, resident_bytes(&gpu->resident));
     // An unusually long workunit may take more.
     if (!gpu->memory_budget && allowed < least_stream_bytes(gpu)) allowed = least_stream_bytes(gpu);
-    *budget = smaller(allowed, free_bytes - smaller(free_bytes, HEADROOM));
+    *budget = MIN(allowed, free_bytes - MIN(free_bytes, HEADROOM));
     return true;
 }
 
@@ -49,7 +46,7 @@ static bool fit_slice(GpuScreen *gpu, size_t *budget, Error *error) {
     Device *device = gpu->device;
     device->slice_bytes = device->usual_slice_bytes;
     if (!find_budget(gpu, budget, error)) return false;
-    size_t room = smaller(*budget, device->largest_buffer);
+    size_t room = MIN(*budget, device->largest_buffer);
     while (least_stream_bytes(gpu) > room && device->slice_bytes > 0) device->slice_bytes /= 2;
     return least_stream_bytes(gpu) <= room ||
            FAIL(error, ERROR_DEVICE, "%s is too full: %zu MiB more of its memory are needed", device->name,
@@ -62,20 +59,27 @@ static bool prepare_streams(GpuScreen *gpu, Error *error) {
     if (!fit_slice(gpu, &budget, error)) return false;
     ArenaRange range = pipeline_arena_range(&gpu->resident);
     // Stages can be timed only while one queue has the device to itself.
-    size_t streams = smaller(gpu->screen.profiling ? 1 : (size_t)gpu->device->queues,
-                             budget / (range.least + STREAM_BYTES));
-    size_t allowed = smaller(budget / streams - STREAM_BYTES, gpu->device->largest_buffer);
+    size_t streams =
+        MIN(gpu->screen.profiling ? 1 : (size_t)gpu->device->queues, budget / (range.least + STREAM_BYTES));
+    size_t allowed = MIN(budget / streams - STREAM_BYTES, gpu->device->largest_buffer);
     gpu->screen.depth = (int)streams;
     for (size_t i = streams; i < MAX_STRIPES_IN_FLIGHT; i++) stream_close(&gpu->streams[i]);
     for (size_t i = 0; i < streams; i++)
         if (gpu->streams[i].workspace.arena.bytes > allowed)
             buffer_release(gpu->device, &gpu->streams[i].workspace.arena);
     for (size_t i = 0; i < streams; i++) {
-        if (!stream_prepare(&gpu->streams[i], &gpu->resident, smaller(allowed, range.most), error))
-            return false;
+        if (!stream_prepare(&gpu->streams[i], &gpu->resident, MIN(allowed, range.most), error)) return false;
         gpu->streams[i].workspace.queue->timed = gpu->screen.profiling;
     }
     return true;
+}
+
+static double gpu_pair_seconds(const Screen *screen, const Plan *plan, Pair pair) {
+    static const double SHARED_COST = 0.15;
+    const Device *device = ((const GpuScreen *)screen)->device;
+    const LengthPlan *at = &plan->lengths[pair.log_length];
+    bool shared = may_share(device, at, runs_in_half(device, at, false));
+    return weighted_work(pair_operations(plan, pair), screen->costs) * (shared ? SHARED_COST : 1);
 }
 
 static bool gpu_load(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error) {
@@ -138,6 +142,7 @@ Screen *gpu_screen_create(Device *device, size_t memory_budget, Error *error) {
         .stripe_seconds = 0.025,
         .settle_seconds = 0.1,
         .costs = device->costs,
+        .pair_seconds = gpu_pair_seconds,
         .load = gpu_load,
         .submit = gpu_submit,
         .collect = gpu_collect,

@@ -5,17 +5,19 @@ libgpu_a_SOURCES += gpu/gpu_screen.c gpu/gpu_screen.h
 libgpu_a_SOURCES += gpu/pipeline.c gpu/pipeline.h
 libgpu_a_SOURCES += gpu/rates.c gpu/rates.h
 libgpu_a_SOURCES += gpu/resident.c gpu/resident.h
-libgpu_a_SOURCES += gpu/stream.c gpu/stream.h
+libgpu_a_SOURCES += gpu/sharing.c gpu/sharing.h gpu/node_set.h
+libgpu_a_SOURCES += gpu/stream.c gpu/stream.h gpu/workspace.h
 
 # Written once, for every back end.
 COMMON_KERNELS = gpu/kernels/all.cl gpu/kernels/dialect.h gpu/kernels/findings.h gpu/kernels/list.h
+COMMON_KERNELS += gpu/kernels/nodes.h gpu/kernels/shared_lags.cl gpu/kernels/shared_spikes.cl
 COMMON_KERNELS += gpu/kernels/spectra.cl
 
 KERNEL_INCLUDES = gpu/cuda/fold_group.cuh gpu/cuda/half_fft.cuh gpu/cuda/launch.cuh
 KERNEL_INCLUDES += gpu/cuda/reduce.cuh gpu/cuda/values.cuh gpu/cuda/warp_sift.cuh
 KERNELS = gpu/cuda/block_spectra.cu gpu/cuda/long_spectra.cu gpu/cuda/folds.cu
 KERNELS += gpu/cuda/common.cu gpu/cuda/gaussians.cu gpu/cuda/second_look.cu
-KERNELS += gpu/cuda/segments.cu gpu/cuda/slices.cu
+KERNELS += gpu/cuda/segments.cu gpu/cuda/slices.cu gpu/cuda/half_transforms.cu
 KERNELS += gpu/cuda/bench/kernels.cu
 EXTRA_DIST += $(COMMON_KERNELS) $(KERNELS) $(KERNEL_INCLUDES)
 

@@ -15,6 +15,12 @@ typedef struct {
     uint32_t threads; // of a block
 } Grid;
 
+// For one of the common kernels, with at least so many threads.
+static inline Grid grid_for(size_t threads) {
+    Grid grid = {(threads + KERNEL_THREADS - 1) / KERNEL_THREADS, KERNEL_THREADS};
+    return grid;
+}
+
 // One of the kernels in gpu/kernels/list.h. Each takes one struct by value, and then its buffers.
 typedef struct {
     KernelName kernel;
@@ -24,14 +30,19 @@ typedef struct {
     DeviceAddress buffers[MOST_KERNEL_BUFFERS]; // unused ones are all zeros, and come last
 } Launch;
 
-// Complex FFTs in single precision: in place, in natural order, unscaled, with the positive exponent.
+// Complex FFTs of points whose later half are zeros: in place, in natural order, unscaled, with the positive
+// exponent. In half precision a point has two lanes, the second for the opposite chirp, and the zeros are not
+// stored.
 typedef struct {
-    unsigned log_length, log_points; // of one transform, and of all together
-    DeviceAddress points, work;      // 8 bytes a point each
-    // Unless `samples` is all zeros, the points are not read. Each transform is then of a de-chirped spectrum
-    // of half its length, padded with zeros: all the spectra of the first rate, then of the next.
-    DeviceAddress samples, rates;
-    unsigned log_samples;
+    unsigned log_length, log_points; // of one transform, and of as many as there is room for
+    uint32_t count;                  // of those that matter
+    bool in_half;
+    DeviceAddress points, work; // 8 bytes a point each
+    // Unless `samples` is all zeros, the points are not read, but are de-chirped spectra: 2^log_spectra of
+    // them from `first_spectrum` on at the first chirp, then the same at the next.
+    DeviceAddress samples, half_tables;
+    uint64_t first_chirp, chirp_step;
+    uint32_t first_spectrum, log_spectra;
 } Transforms;
 
 // Where a set's stages find their input and leave their output.

@@ -46,6 +46,12 @@ typedef struct {
     float autocorrelation_sum, autocorrelation_top; // of the delays from 1 on
 } SpectrumSums;
 
+// What brings the samples to a mean power of 1.
+typedef struct {
+    float factor;
+    uint32_t blocks;
+} SampleScale;
+
 // Pairs of one length that go through the kernels together.
 typedef struct {
     uint32_t rate_count;

@@ -1,6 +1,8 @@
 #include "gpu/pipeline.h"
 
-enum { ALIGNMENT = 512, ARENA_PARTS = 3, POWER_BYTES = 4 };
+#include <sys/param.h>
+
+enum { ARENA_PARTS = 3, POWER_BYTES = 4 };
 
 // Several times the worst error measured: tests/screens/stages_test prints the shares.
 static const Precision HALF_PRECISION = {0.01F, 0.006F};
@@ -11,14 +13,6 @@ typedef struct {
     Needs needs;
     size_t power_bytes, mean_bytes;
 } SetPlan;
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static size_t larger(size_t a, size_t b) {
-    return a > b ? a : b;
-}
 
 static SetPlan plan_sets(const Resident *resident, const Run *run) {
     const LengthPlan *at = &resident->prepared->plan.lengths[run->log_length];
@@ -37,7 +31,7 @@ static SetPlan plan_sets(const Resident *resident, const Run *run) {
     set.pulses = run->pulses;
     set.keeps_power = at->gaussians || at->triplets || run->pulses;
     set.in_half = run->in_half;
-    if (run->in_half) set.precision = HALF_PRECISION;
+    if (run->in_half) set.precision = HALF_PRECISION, set.unit = half_unit(run->log_length);
     set.fold_scale_error = resident->fold_scale_error[run->log_length];
     Needs needs = resident->device->stages->plan(resident->device, &set);
     return (SetPlan){
@@ -53,11 +47,11 @@ static size_t bytes_a_rate(const SetPlan *plan) {
 }
 
 static size_t fixed_bytes(const SetPlan *plan) {
-    return plan->needs.scratch_bytes + (size_t)ARENA_PARTS * ALIGNMENT;
+    return plan->needs.scratch_bytes + (size_t)ARENA_PARTS * ARENA_ALIGNMENT;
 }
 
 static size_t most_rates(const SetPlan *plan) {
-    return larger(plan->needs.most_points >> plan->set.log_samples, 1);
+    return MAX(plan->needs.most_points >> plan->set.log_samples, 1);
 }
 
 static size_t second_look_bytes(const Resident *resident) {
@@ -68,14 +62,15 @@ ArenaRange pipeline_arena_range(const Resident *resident) {
     ArenaRange range = {second_look_bytes(resident), second_look_bytes(resident)};
     for (int log_length = 0; log_length < LOG_LENGTHS; log_length++) {
         const LengthPlan *at = &resident->prepared->plan.lengths[log_length];
+        range.most = MAX(range.most, sharing_arena_bytes(resident, (unsigned)log_length));
         for (int careful = 0; careful < 2 && at->pair_count > 0; careful++) {
             SetPlan plan =
                 plan_sets(resident, &(Run){.log_length = (uint8_t)log_length,
                                            .pulses = at->pulse_pair_count > 0,
                                            .in_half = runs_in_half(resident->device, at, careful)});
-            size_t rates = smaller(most_rates(&plan), at->pair_count);
-            range.least = larger(range.least, fixed_bytes(&plan) + bytes_a_rate(&plan));
-            range.most = larger(range.most, fixed_bytes(&plan) + bytes_a_rate(&plan) * rates);
+            size_t rates = MIN(most_rates(&plan), at->pair_count);
+            range.least = MAX(range.least, fixed_bytes(&plan) + bytes_a_rate(&plan));
+            range.most = MAX(range.most, fixed_bytes(&plan) + bytes_a_rate(&plan) * rates);
         }
     }
     return range;
@@ -88,16 +83,8 @@ uint32_t proposal_room(const Workspace *workspace) {
 static size_t rates_that_fit(const Workspace *workspace, const SetPlan *plan) {
     size_t rates = most_rates(plan), sums_a_rate = (size_t)lanes_of(&plan->set) * plan->set.spectra;
     if (bytes_a_rate(plan) > 0)
-        rates = smaller(rates, (workspace->arena.bytes - fixed_bytes(plan)) / bytes_a_rate(plan));
-    return plan->needs.sums ? smaller(rates, workspace->sums.bytes / sizeof(SpectrumSums) / sums_a_rate)
-                            : rates;
-}
-
-// Hands out the next part of an arena.
-static DeviceAddress carve(DeviceAddress *free_space, size_t bytes) {
-    DeviceAddress part = *free_space;
-    free_space->offset += (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    return part;
+        rates = MIN(rates, (workspace->arena.bytes - fixed_bytes(plan)) / bytes_a_rate(plan));
+    return plan->needs.sums ? MIN(rates, workspace->sums.bytes / sizeof(SpectrumSums) / sums_a_rate) : rates;
 }
 
 static Operands operands_in(const Resident *resident, const Workspace *workspace, unsigned log_length) {
@@ -118,10 +105,10 @@ static void run_stage(Queue *queue, QueueStage *kernels, Stage stage, const Pair
 
 void conclude_spectra(Queue *queue, const PairSet *set, const Operands *at) {
     size_t sums = (size_t)set->rate_count * set->spectra * lanes_of(set);
-    Grid grid = {(sums + KERNEL_THREADS - 1) / KERNEL_THREADS, KERNEL_THREADS};
     queue_launch(
         queue,
-        &(Launch){KERNEL_conclude_spectra, grid, set, sizeof *set, {at->rates, at->sums, at->findings}});
+        &(Launch){
+            KERNEL_conclude_spectra, grid_for(sums), set, sizeof *set, {at->rates, at->sums, at->findings}});
 }
 
 static void run_set(Queue *queue, const SetPlan *plan, const Operands *at) {
@@ -144,16 +131,19 @@ static void run_in_sets(const Resident *resident, const Workspace *workspace, co
     at.means = carve(&at.scratch, plan.mean_bytes * most);
     for (size_t first = 0; first < run->rate_count; first += most) {
         at.rates.offset = (run->first_rate + first) * sizeof(Rate);
-        plan.set.rate_count = (uint32_t)smaller(most, run->rate_count - first);
+        plan.set.rate_count = (uint32_t)MIN(most, run->rate_count - first);
         run_set(workspace->queue, &plan, &at);
     }
 }
 
-void pipeline_run(const Resident *resident, const Workspace *workspace, const RateList *list) {
+void pipeline_run(const Resident *resident, const Workspace *workspace, const RateList *list, Bars bars) {
     bool doubts = false;
     queue_lap(workspace->queue, STAGE_COUNT);
     for (const Run *run = list->runs; run < list->runs + list->run_count; run++) {
-        run_in_sets(resident, workspace, run);
+        if (run->node_count > 0)
+            run_shared(resident, workspace, run, bars);
+        else
+            run_in_sets(resident, workspace, run);
         doubts |= run->in_half && resident->prepared->plan.lengths[run->log_length].gaussians;
     }
     if (!doubts) return;

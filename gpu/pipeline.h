@@ -3,12 +3,6 @@
 
 #include "gpu/rates.h"
 
-// One queue, and the memory that its sets use one after another.
-typedef struct {
-    Queue *queue;
-    DeviceBuffer arena, sums, floors, rates, findings;
-} Workspace;
-
 // The smallest arena in which any pair of the workunit can be screened, and the largest that is of use.
 typedef struct {
     size_t least, most;
@@ -21,5 +15,5 @@ uint32_t proposal_room(const Workspace *workspace);
 // Turns a set's SpectrumSums into proposals.
 void conclude_spectra(Queue *queue, const PairSet *set, const Operands *at);
 
-// The list's rates must be in the workspace.
-void pipeline_run(const Resident *resident, const Workspace *workspace, const RateList *list);
+// The list's rates and nodes must be in the workspace.
+void pipeline_run(const Resident *resident, const Workspace *workspace, const RateList *list, Bars bars);

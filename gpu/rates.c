@@ -1,42 +1,77 @@
 #include "gpu/rates.h"
 
-bool runs_in_half(const Device *device, const LengthPlan *at, bool careful) {
-    return device->half_path && !careful && device->half_path->covers(at);
+typedef struct {
+    const Resident *resident;
+    const Stripe *stripe;
+    const bool *wanted; // NULL for all pairs
+    size_t arena_bytes;
+    uint32_t alone;
+    RateList *list;
+} Listing;
+
+static bool is_wanted(const Listing *listing, uint32_t place_in_stripe) {
+    return !listing->wanted || listing->wanted[place_in_stripe];
 }
 
-static void list_run(const Prepared *prepared, const Stripe *stripe, Run run, RateList *list) {
-    run.first_rate = list->rate_count;
+// A rate's twin follows it in the plan. Members pair up in either precision, and keep each sign in its place.
+static void list_pairs(const Listing *listing, const Run *run) {
+    const Prepared *prepared = listing->resident->prepared;
+    RateList *list = listing->list;
+    bool as_members = run->node_count > 0;
     int32_t awaited_twin = 0; // 0 is no pair's twin
-    for (uint32_t index = stripe->first_pair; index < stripe->first_pair + stripe->pair_count; index++) {
+    for (uint32_t i = 0; i < listing->stripe->pair_count; i++) {
+        uint32_t index = listing->stripe->first_pair + i;
         Pair pair = prepared->plan.pairs[index];
-        if (pair.log_length != run.log_length || pair.pulses != run.pulses) continue;
+        if (pair.log_length != run->log_length || pair.pulses != run->pulses || !is_wanted(listing, i))
+            continue;
         if (awaited_twin != 0 && pair.drift_index == awaited_twin)
             list->rates[list->rate_count - 1].pair[1] = index;
+        else if (as_members && pair.drift_index < 0)
+            list->rates[list->rate_count++] = (Rate){-pair_chirp(prepared, index), {NO_PAIR, index}};
         else
-            list->rates[list->rate_count++] =
-                (Rate){prepared_chirp(prepared, pair_drift_rate(&prepared->plan, pair)), {index, NO_PAIR}};
-        awaited_twin = run.in_half && pair.drift_index > 0 ? -pair.drift_index : 0;
+            list->rates[list->rate_count++] = (Rate){pair_chirp(prepared, index), {index, NO_PAIR}};
+        awaited_twin = (run->in_half || as_members) && pair.drift_index > 0 ? -pair.drift_index : 0;
     }
-    run.rate_count = list->rate_count - run.first_rate;
-    list->runs[list->run_count++] = run;
 }
 
-void list_rates(const Resident *resident, const Stripe *stripe, RateList *list) {
-    const Plan *plan = &resident->prepared->plan;
+static void list_run(const Listing *listing, uint8_t log_length, bool pulses) {
+    const Resident *resident = listing->resident;
+    const LengthPlan *at = &resident->prepared->plan.lengths[log_length];
+    RateList *list = listing->list;
+    Run *run = &list->runs[list->run_count++];
+    *run = (Run){
+        .first_rate = list->rate_count,
+        .log_length = log_length,
+        .pulses = pulses,
+        .in_half = runs_in_half(resident->device, at, listing->stripe->careful),
+        .first_node = list->node_count,
+    };
+    if (!(listing->alone & at->length))
+        consider_sharing(resident, listing->stripe, listing->arena_bytes, run);
+    list_pairs(listing, run);
+    run->rate_count = list->rate_count - run->first_rate;
+    if (run->node_count == 0) return;
+    list_nodes(run, list->rates + run->first_rate, list->nodes + run->first_node);
+    list->node_count += run->node_count + 1;
+}
+
+static void list_runs(const Listing *listing) {
+    const Pair *pairs = listing->resident->prepared->plan.pairs + listing->stripe->first_pair;
     bool present[LOG_LENGTHS][2] = {0};
-    for (uint32_t i = 0; i < stripe->pair_count; i++) {
-        Pair pair = plan->pairs[stripe->first_pair + i];
-        present[pair.log_length][pair.pulses] = true;
-    }
+    for (uint32_t i = 0; i < listing->stripe->pair_count; i++)
+        present[pairs[i].log_length][pairs[i].pulses] |= is_wanted(listing, i);
+    listing->list->rate_count = listing->list->node_count = listing->list->run_count = 0;
     // The longest first: their few spectra raise the spike bar before the short ones' many are offered.
-    list->rate_count = list->run_count = 0;
     for (int log_length = LOG_LENGTHS - 1; log_length >= 0; log_length--)
-        for (int pulses = 0; pulses < 2; pulses++) {
-            Run run = {
-                .log_length = (uint8_t)log_length,
-                .pulses = pulses,
-                .in_half = runs_in_half(resident->device, &plan->lengths[log_length], stripe->careful),
-            };
-            if (present[log_length][pulses]) list_run(resident->prepared, stripe, run, list);
-        }
+        for (int pulses = 0; pulses < 2; pulses++)
+            if (present[log_length][pulses]) list_run(listing, (uint8_t)log_length, pulses);
+}
+
+void list_rates(const Resident *resident, const Stripe *stripe, size_t arena_bytes, uint32_t alone,
+                RateList *list) {
+    list_runs(&(Listing){resident, stripe, NULL, arena_bytes, alone, list});
+}
+
+void list_suspects(const Resident *resident, const Stripe *stripe, const bool *is_suspect, RateList *list) {
+    list_runs(&(Listing){resident, stripe, is_suspect, 0, UINT32_MAX, list});
 }

@@ -10,16 +10,33 @@ static bool load_samples(Resident *resident, Queue *queue, Error *error) {
     const HalfPath *half_path = resident->device->half_path;
     size_t count = prepared->header->sample_count,
            table_bytes = half_path ? half_path->table_bytes(count) : 0;
-    if (!buffer_reserve(resident->device, &resident->samples, count * sizeof(Sample), error) ||
+    SampleScale scale = {(float)(1 / sqrt(prepared->sample_power)), (uint32_t)(count / ENVELOPE_BINS)};
+    DeviceBuffer *means = &resident->spectrum_means;
+    if (!buffer_reserve(resident->device, means, 2 * sizeof(float) * scale.blocks, error) ||
+        !buffer_reserve(resident->device, &resident->samples, count * sizeof(Sample), error) ||
         !buffer_reserve(resident->device, &resident->half_tables, table_bytes, error))
         return false;
     PairSet set = resident_set(resident);
     Operands at = resident_operands(resident, 0);
-    float factor = (float)(1 / sqrt(prepared->sample_power));
-    Grid grid = {count / KERNEL_THREADS, KERNEL_THREADS};
+    queue_clear(queue, means->start, means->bytes);
     queue_upload(queue, at.samples, prepared->samples, count * sizeof(Sample));
-    queue_launch(queue, &(Launch){KERNEL_scale_samples, grid, &factor, sizeof factor, {at.samples}});
+    queue_launch(queue, &(Launch){KERNEL_scale_samples,
+                                  {scale.blocks, KERNEL_THREADS},
+                                  &scale,
+                                  sizeof scale,
+                                  {at.samples, means->start}});
     if (half_path) queue_stage(queue, half_path->make_tables, &set, &at);
+    return true;
+}
+
+static bool load_bounds(Resident *resident, Queue *queue, Error *error) {
+    SharedBounds *bounds = &resident->bounds;
+    if (resident->device_bounds.bytes) return true;
+    if (!buffer_reserve(resident->device, &resident->device_bounds, sizeof *bounds, error)) return false;
+    for (int autocorrelations = 0; autocorrelations < 2; autocorrelations++)
+        envelope_init(&bounds->envelopes[autocorrelations], shared_reach(autocorrelations));
+    lag_interpolator_init(&bounds->lags);
+    queue_upload(queue, resident->device_bounds.start, bounds, sizeof *bounds);
     return true;
 }
 
@@ -80,14 +97,17 @@ static bool load_folds(Resident *resident, Queue *queue, Error *error) {
 
 bool resident_load(Resident *resident, const Prepared *prepared, Queue *queue, Error *error) {
     resident->prepared = prepared;
-    return load_samples(resident, queue, error) && load_gaussians(resident, queue, error) &&
-           load_folds(resident, queue, error) && queue_wait(queue, error);
+    return load_samples(resident, queue, error) && load_bounds(resident, queue, error) &&
+           load_gaussians(resident, queue, error) && load_folds(resident, queue, error) &&
+           queue_wait(queue, error);
 }
 
 void resident_release(Resident *resident) {
     drop_floors(resident);
     buffer_release(resident->device, &resident->samples);
+    buffer_release(resident->device, &resident->spectrum_means);
     buffer_release(resident->device, &resident->half_tables);
+    buffer_release(resident->device, &resident->device_bounds);
     buffer_release(resident->device, &resident->device_sift);
     buffer_release(resident->device, &resident->fold_scales);
 }

@@ -5,12 +5,28 @@
 #include "client/prepared.h"
 #include "client/sift/gaussian_floors.h"
 #include "gpu/device.h"
+#include "gpu/node_set.h"
+
+// The tables of the shared transforms, which are the same for every workunit.
+typedef struct {
+    Envelope envelopes[2]; // for lengths without and with autocorrelations
+    LagInterpolator lags;
+} SharedBounds;
+
+// The autocorrelations set the reach of their length. Elsewhere a longer one saves transforms, until too many
+// bins pass its envelope.
+static inline float shared_reach(bool autocorrelations) {
+    return autocorrelations ? LAG_REACH : 3;
+}
 
 // All zeros but the device is empty. Its buffers are kept from one workunit to the next.
 typedef struct {
     Device *device;
     const Prepared *prepared;
-    DeviceBuffer samples, half_tables;
+    DeviceBuffer samples, spectrum_means, half_tables;
+
+    SharedBounds bounds;
+    DeviceBuffer device_bounds; // empty until they have been made
 
     GaussianSift sift;
     DeviceBuffer device_sift;

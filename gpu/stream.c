@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { USUAL_PROPOSAL_ROOM = 1 << 17, FEWEST_SUMS = 1 << 15 };
+enum { USUAL_PROPOSAL_ROOM = 1 << 17, FEWEST_SUMS = 1 << 15, STRIPES_ALONE = 3 };
 
 bool stream_open(Stream *stream, Device *device, Error *error) {
     if (!stream->workspace.queue) stream->workspace.queue = queue_open(device, error);
@@ -29,8 +29,10 @@ bool stream_prepare(Stream *stream, const Resident *resident, size_t arena_bytes
         !buffer_reserve(device, &workspace->sums, sums * sizeof(SpectrumSums), error) ||
         !buffer_reserve(device, &workspace->floors, floors * sizeof(float), error) ||
         !buffer_reserve(device, &workspace->rates, sizeof stream->list.rates, error) ||
+        !buffer_reserve(device, &workspace->nodes, sizeof stream->list.nodes, error) ||
         !make_room(workspace, USUAL_PROPOSAL_ROOM, error))
         return false;
+    memset(stream->stripes_alone, 0, sizeof stream->stripes_alone);
     workspace->queue->lap_count = 0;
     queue_clear(workspace->queue, workspace->sums.start, workspace->sums.bytes);
     return true;
@@ -40,24 +42,41 @@ static size_t findings_bytes(const Stream *stream) {
     return offsetof(Findings, mean_power) + stream->stripe.pair_count * sizeof(float);
 }
 
+static void run_list(Stream *stream, const Resident *resident) {
+    const Workspace *workspace = &stream->workspace;
+    const RateList *list = &stream->list;
+    queue_upload(workspace->queue, workspace->findings.start, &stream->findings, findings_bytes(stream));
+    queue_upload(workspace->queue, workspace->rates.start, list->rates, list->rate_count * sizeof(Rate));
+    queue_upload(workspace->queue, workspace->nodes.start, list->nodes, list->node_count * sizeof(Node));
+    pipeline_run(resident, workspace, list, stream->findings.bars);
+}
+
+// For the next stripe, or-ed together.
+static uint32_t lengths_alone(Stream *stream) {
+    uint32_t lengths = 0;
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++) {
+        if (stream->stripes_alone[log_length] == 0) continue;
+        stream->stripes_alone[log_length]--;
+        lengths |= 1U << log_length;
+    }
+    return lengths;
+}
+
 bool stream_start(Stream *stream, Resident *resident, const Stripe *stripe, Error *error) {
     Workspace *workspace = &stream->workspace;
     Findings *findings = &stream->findings;
-    Queue *queue = workspace->queue;
     stream->stripe = *stripe;
-    list_rates(resident, stripe, &stream->list);
+    list_rates(resident, stripe, workspace->arena.bytes, lengths_alone(stream), &stream->list);
     memset(findings, 0, findings_bytes(stream));
     findings->first_pair = stripe->first_pair;
     findings->bars = stripe->bars;
     findings->probe = stripe->probe;
     findings->probed_power = NAN;
-    queue_upload(queue, workspace->findings.start, findings, findings_bytes(stream));
-    queue_upload(queue, workspace->rates.start, stream->list.rates, stream->list.rate_count * sizeof(Rate));
     if (resident->floors)
-        queue_upload(queue, workspace->floors.start, resident->shares,
+        queue_upload(workspace->queue, workspace->floors.start, resident->shares,
                      resident_update_floors(resident, stripe->bars));
-    pipeline_run(resident, workspace, &stream->list);
-    return queue_check(queue, error);
+    run_list(stream, resident);
+    return queue_check(workspace->queue, error);
 }
 
 static bool download_findings(Stream *stream, Error *error) {
@@ -67,6 +86,41 @@ static bool download_findings(Stream *stream, Error *error) {
 
 static bool is_crowded(const Stream *stream) {
     return !stream->findings.imprecise && stream->findings.proposal_count > proposal_room(&stream->workspace);
+}
+
+// Notes a shared run's suspects, and gives its other pairs the mean power of their node. Returns how many
+// suspects it has.
+static uint32_t sort_out_members(Stream *stream, const Run *run) {
+    const Rate *members = stream->list.rates + run->first_rate;
+    const Node *node = stream->list.nodes + run->first_node;
+    uint32_t suspects = 0;
+    for (uint32_t member = 0; member < run->rate_count; member++) {
+        while (member >= node[1].first_member) node++;
+        for (int sign = 0; sign < 2; sign++) {
+            if (members[member].pair[sign] == NO_PAIR) continue;
+            uint32_t place = members[member].pair[sign] - stream->stripe.first_pair;
+            stream->is_suspect[place] = stream->findings.mean_power[place] != 0;
+            stream->findings.mean_power[place] = stream->is_suspect[place] ? 0 : node->mean_power[sign];
+            suspects += stream->is_suspect[place];
+        }
+    }
+    return suspects;
+}
+
+static bool screen_suspects(Stream *stream, const Resident *resident, Error *error) {
+    RateList *list = &stream->list;
+    if (list->node_count == 0 || stream->findings.imprecise || is_crowded(stream)) return true;
+    if (!queue_download(stream->workspace.queue, list->nodes, stream->workspace.nodes.start,
+                        list->node_count * sizeof(Node), error))
+        return false;
+    memset(stream->is_suspect, 0, stream->stripe.pair_count * sizeof(bool));
+    for (const Run *run = list->runs; run < list->runs + list->run_count; run++)
+        if (run->node_count > 0 && sort_out_members(stream, run) > run->groups.pair_count * 3 / 4)
+            stream->stripes_alone[run->log_length] = STRIPES_ALONE;
+    list_suspects(resident, &stream->stripe, stream->is_suspect, list);
+    if (list->run_count == 0) return true;
+    run_list(stream, resident);
+    return download_findings(stream, error);
 }
 
 // A single pair cannot be split, so it gets all the room that it asks for.
@@ -92,7 +146,7 @@ static bool download_proposals(Stream *stream, Proposals *list, Error *error) {
 
 bool stream_finish(Stream *stream, Resident *resident, StripeOutput *output, Error *error) {
     const Findings *findings = &stream->findings;
-    if (!download_findings(stream, error)) return false;
+    if (!download_findings(stream, error) || !screen_suspects(stream, resident, error)) return false;
     while (is_crowded(stream) && stream->stripe.pair_count == 1)
         if (!rerun_with_room(stream, resident, error)) return false;
     output->status = findings->imprecise  ? STRIPE_IMPRECISE
@@ -108,8 +162,8 @@ bool stream_finish(Stream *stream, Resident *resident, StripeOutput *output, Err
 void stream_close(Stream *stream) {
     Workspace *workspace = &stream->workspace;
     if (!workspace->queue) return;
-    DeviceBuffer *buffers[] = {&workspace->arena, &workspace->sums, &workspace->floors, &workspace->rates,
-                               &workspace->findings};
+    DeviceBuffer *buffers[] = {&workspace->arena, &workspace->sums,  &workspace->floors,
+                               &workspace->rates, &workspace->nodes, &workspace->findings};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_release(workspace->queue->device, buffers[i]);
     queue_close(workspace->queue);
     workspace->queue = NULL;

@@ -9,6 +9,9 @@ typedef struct {
     Stripe stripe;
     RateList list;
     Findings findings;
+    bool is_suspect[MAX_STRIPE_PAIRS];
+    // By log_length, how many more stripes are not to share it, since most of its pairs were suspects.
+    uint8_t stripes_alone[LOG_LENGTHS];
 } Stream;
 
 // What a stream takes on the device beside its arena.

@@ -94,12 +94,16 @@ bool bench_slices(int device, const Ceilings *ceilings, json_t *sheet, Error *er
     Subject subjects[LENGTHS] = {0};
     bool well = true;
     for (int i = 0; well && i < LENGTHS; i++) well = make_spike_trial(&subjects[i].trial, LENGTH[i], error);
-    CudaOptions portable = {
-        .device = device, .portable = true, .slice_bytes = SMALLEST_SLICE, .memory_budget = MEMORY_BUDGET};
+    CudaOptions portable = {.device = device,
+                            .portable = true,
+                            .shares_nothing = true,
+                            .slice_bytes = SMALLEST_SLICE,
+                            .memory_budget = MEMORY_BUDGET};
     for (; well && portable.slice_bytes <= LARGEST_SLICE; portable.slice_bytes *= 2)
         well = bench_row(portable, ceilings, subjects, sheet, error);
     if (well && ceilings->fused)
-        well = bench_row((CudaOptions){.device = device}, ceilings, subjects, sheet, error);
+        well = bench_row((CudaOptions){.device = device, .shares_nothing = true}, ceilings, subjects, sheet,
+                         error);
     for (int i = 0; i < LENGTHS; i++) {
         result_free(&subjects[i].first_result);
         trial_free(&subjects[i].trial);

@@ -4,7 +4,7 @@
 
 namespace {
 
-constexpr uint32_t FEWEST_THREADS = 128, THREADS_A_MULTIPROCESSOR = 512;
+constexpr uint32_t FEWEST_THREADS = 128;
 
 template <int LOG_LENGTH>
 struct Block {
@@ -66,7 +66,7 @@ size_t block_fft_shared_bytes(uint32_t log_length) {
 }
 
 cudaError_t launch_half_tables(const PairSet *set, const Operands *at, cudaStream_t stream) {
-    HalfTables tables(at);
+    HalfTables tables(at->half_tables);
     cudaError_t status =
         launch(make_twiddles, {TWIDDLE_COUNT / FEWEST_THREADS, FEWEST_THREADS, 0}, stream, tables.twiddles);
     return status ? status
@@ -75,5 +75,5 @@ cudaError_t launch_half_tables(const PairSet *set, const Operands *at, cudaStrea
 }
 
 cudaError_t launch_block_spectra(const PairSet *set, const Operands *at, cudaStream_t stream) {
-    return launch_at_length({set, at}, HalfTables(at), stream);
+    return launch_at_length({set, at}, HalfTables(at->half_tables), stream);
 }

@@ -72,6 +72,7 @@ CudaDevice *cuda_device_open(const CudaOptions *options, Error *error) {
         .number = options->device,
         .queues = fused ? FUSED_QUEUES : PORTABLE_QUEUES,
         .costs = fused ? FUSED_COSTS : PORTABLE_COSTS,
+        .shares_nothing = options->shares_nothing,
         .largest_buffer = SIZE_MAX,
         // Two queues share the L2 cache with the samples.
         .usual_slice_bytes = options->slice_bytes ? options->slice_bytes : cuda->l2_bytes / 3,

@@ -8,6 +8,7 @@
 #include "gpu/cuda/values.cuh"
 
 constexpr int RADIX = 32;
+constexpr uint32_t THREADS_A_MULTIPROCESSOR = 512; // as many as the registers allow
 
 struct __align__(8) Twins {
     half2 re, im;
@@ -125,14 +126,16 @@ struct Team {
         }
     }
 
+    // The team must meet between these two.
     template <int DONE>
-    __device__ __forceinline__ void trade(Twins (&points)[EACH]) const {
-        if constexpr (DONE > 1) meet();
-        Twins *out = room + offset_of(member / DONE * DONE * RADIX + member % DONE),
-              *in = room + offset_of(member);
+    __device__ __forceinline__ void put(const Twins (&points)[EACH]) const {
+        Twins *out = room + offset_of(member / DONE * DONE * RADIX + member % DONE);
 #pragma unroll
         for (int i = 0; i < EACH; i++) out[offset_of(i * DONE)] = points[i];
-        meet();
+    }
+
+    __device__ __forceinline__ void take(Twins (&points)[EACH]) const {
+        const Twins *in = room + offset_of(member);
 #pragma unroll
         for (int i = 0; i < EACH; i++) points[i] = in[offset_of(i * SIZE)];
     }
@@ -143,9 +146,49 @@ struct Team {
         constexpr int WAYS = LENGTH / DONE < RADIX ? LENGTH / DONE : RADIX;
         pass<DONE, WAYS>(points);
         if constexpr (DONE * WAYS < LENGTH) {
-            trade<DONE>(points);
+            if constexpr (DONE > 1) meet();
+            put<DONE>(points);
+            meet();
+            take(points);
             transform<DONE * WAYS>(points);
         }
+    }
+};
+
+// A transform too long for a block is a matrix, whose columns are transformed first.
+constexpr uint32_t ROW = 1 << LOG_ROW_LENGTH, COLUMN_THREADS = 256;
+
+// One thread's part in that.
+template <int LOG_LENGTH>
+struct Columns {
+    static constexpr uint32_t ROWS = 1 << (LOG_LENGTH - LOG_ROW_LENGTH),
+                              IN_BLOCK = COLUMN_THREADS / Team<ROWS>::SIZE, BLOCKS = ROW / IN_BLOCK;
+    using Column = Team<ROWS, IN_BLOCK>;
+
+    Column team;
+    uint32_t matrix, column;
+
+    static Blocks blocks(size_t matrices) {
+        return {matrices * BLOCKS, COLUMN_THREADS, IN_BLOCK * Column::ROOM * sizeof(Twins)};
+    }
+
+    __device__ explicit Columns(const half2 *twiddles)
+        : team{shared_memory<Twins>() + threadIdx.x % IN_BLOCK, threadIdx.x / IN_BLOCK, twiddles},
+          matrix(blockIdx.x / BLOCKS), column(blockIdx.x % BLOCKS * IN_BLOCK + threadIdx.x % IN_BLOCK) {}
+
+    // The place in the matrix of its first point. The rest are Column::SIZE rows apart.
+    __device__ uint32_t first() const {
+        return team.member * ROW + column;
+    }
+
+    __device__ __forceinline__ void transform_and_store(Twins (&points)[Column::EACH], Twins *out) const {
+        team.transform(points);
+        float radians_a_row = float(column) * float(2 * M_PI / (1 << LOG_LENGTH)),
+              radians = radians_a_row * float(team.member);
+#pragma unroll
+        for (int i = 0; i < Column::EACH; i++)
+            store_twins(out + first() + i * Column::SIZE * ROW,
+                        rotated(points[i], unit_phasor(radians + radians_a_row * float(i * Column::SIZE))));
     }
 };
 
@@ -153,8 +196,8 @@ struct Team {
 struct HalfTables {
     half2 *twiddles, *samples;
 
-    explicit HalfTables(const Operands *at)
-        : twiddles(items_at<half2>(at->half_tables)), samples(twiddles + TWIDDLE_COUNT) {}
+    explicit HalfTables(DeviceAddress address)
+        : twiddles(items_at<half2>(address)), samples(twiddles + TWIDDLE_COUNT) {}
 };
 
 // The twiddles of the pass that completes `length` points start at index `length`, as [way][point].
@@ -162,6 +205,7 @@ struct HalfTables {
 constexpr uint32_t COSINE_TWIDDLES = 2 << LOG_LONGEST_IN_BLOCK;
 
 // Samples are scaled by this power of two, so that a spectrum's mean power is 1 or 2 and fits half precision.
+// See half_unit.
 __host__ __device__ constexpr float sample_scale(int log_length) {
     return 1.0f / float(1 << log_length / 2);
 }

@@ -47,6 +47,7 @@ enum {
 
 size_t block_fft_shared_bytes(uint32_t log_length);
 cudaError_t launch_half_tables(const PairSet *set, const Operands *at, cudaStream_t stream);
+cudaError_t launch_half_transforms(const Transforms *transforms, cudaStream_t stream);
 cudaError_t launch_block_spectra(const PairSet *set, const Operands *at, cudaStream_t stream);
 cudaError_t launch_long_spectra(const PairSet *set, const Operands *at, cudaStream_t stream);
 cudaError_t launch_long_autocorrelations(const PairSet *set, const Operands *at, cudaStream_t stream);

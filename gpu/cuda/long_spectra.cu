@@ -10,43 +10,23 @@
 
 namespace {
 
-constexpr uint32_t ROW = 1 << LOG_ROW_LENGTH, THREADS_A_MULTIPROCESSOR = 512;
-constexpr uint32_t COLUMN_THREADS = 256, ROW_THREADS = 128;
+constexpr uint32_t ROW_THREADS = 128;
 
 using RowTeam = Team<ROW>;
 using ExtendedRowTeam = Team<2 * ROW>;
-
-template <int LOG_LENGTH>
-struct Columns {
-    static constexpr uint32_t ROWS = 1 << (LOG_LENGTH - LOG_ROW_LENGTH),
-                              IN_BLOCK = COLUMN_THREADS / Team<ROWS>::SIZE;
-    using Column = Team<ROWS, IN_BLOCK>;
-};
 
 template <int LOG_LENGTH>
 __global__ void __launch_bounds__(COLUMN_THREADS, THREADS_A_MULTIPROCESSOR / COLUMN_THREADS)
     transform_columns(const __grid_constant__ BoundSet set, const half2 *samples, const half2 *twiddles,
                       Twins *matrices) {
     using Column = typename Columns<LOG_LENGTH>::Column;
-    constexpr uint32_t IN_BLOCK = Columns<LOG_LENGTH>::IN_BLOCK, BLOCKS = ROW / IN_BLOCK;
-    Column team{shared_memory<Twins>() + threadIdx.x % IN_BLOCK, threadIdx.x / IN_BLOCK, twiddles};
-    uint32_t spectrum_in_set = blockIdx.x / BLOCKS, spectrum = spectrum_in_set & (set.spectra - 1);
-    uint32_t column = blockIdx.x % BLOCKS * IN_BLOCK + threadIdx.x % IN_BLOCK,
-             first = team.member * ROW + column;
-    Turn chirp = set.rates[spectrum_in_set >> (set.log_samples - LOG_LENGTH)].chirp;
-
+    Columns<LOG_LENGTH> columns(twiddles);
+    uint32_t spectrum = columns.matrix & (set.spectra - 1);
+    Turn chirp = set.rates[columns.matrix >> (set.log_samples - LOG_LENGTH)].chirp;
     Twins points[Column::EACH];
-    load_dechirped<Column::SIZE * ROW>(points, samples, chirp, (spectrum << LOG_LENGTH) + first,
+    load_dechirped<Column::SIZE * ROW>(points, samples, chirp, (spectrum << LOG_LENGTH) + columns.first(),
                                        sample_scale(LOG_LENGTH));
-    team.transform(points);
-
-    Twins *out = matrices + (size_t(spectrum_in_set) << LOG_LENGTH) + first;
-    float radians_a_row = float(column) * float(2 * M_PI / (1 << LOG_LENGTH)),
-          radians = radians_a_row * float(team.member);
-#pragma unroll
-    for (int i = 0; i < Column::EACH; i++)
-        store_twins(out + i * Column::SIZE * ROW,
-                    rotated(points[i], unit_phasor(radians + radians_a_row * float(i * Column::SIZE))));
+    columns.transform_and_store(points, matrices + (size_t(columns.matrix) << LOG_LENGTH));
 }
 
 // Each half of a warp transforms one row, keeps its powers if they are wanted, and returns its totals.
@@ -180,9 +160,7 @@ template <int LOG_LENGTH = LOG_LONGEST_IN_PASSES>
 cudaError_t launch_columns(const BoundSet &set, HalfTables tables, Twins *matrices, cudaStream_t stream) {
     if constexpr (LOG_LENGTH > LOG_SHORTEST_IN_PASSES)
         if (set.log_length < LOG_LENGTH) return launch_columns<LOG_LENGTH - 1>(set, tables, matrices, stream);
-    using Shape = Columns<LOG_LENGTH>;
-    Blocks grid{(size_t(set.rate_count) << set.log_samples) / (COLUMN_THREADS * Shape::Column::EACH),
-                COLUMN_THREADS, Shape::IN_BLOCK * Shape::Column::ROOM * sizeof(Twins)};
+    Blocks grid = Columns<LOG_LENGTH>::blocks(size_t(set.rate_count) * set.spectra);
     return launch(transform_columns<LOG_LENGTH>, grid, stream, set, tables.samples, tables.twiddles,
                   matrices);
 }
@@ -192,8 +170,9 @@ cudaError_t launch_columns(const BoundSet &set, HalfTables tables, Twins *matric
 cudaError_t launch_long_spectra(const PairSet *set, const Operands *at, cudaStream_t stream) {
     BoundSet bound(set, at);
     Twins *matrices = items_at<Twins>(at->scratch);
-    const half2 *twiddles = HalfTables(at).twiddles;
-    if (cudaError_t status = launch_columns(bound, HalfTables(at), matrices, stream)) return status;
+    const half2 *twiddles = HalfTables(at->half_tables).twiddles;
+    if (cudaError_t status = launch_columns(bound, HalfTables(at->half_tables), matrices, stream))
+        return status;
 
     size_t blocks = (size_t(set->rate_count) << set->log_samples) / (ROW_THREADS * RADIX),
            warps = ROW_THREADS / WARP;
@@ -207,6 +186,6 @@ cudaError_t launch_long_spectra(const PairSet *set, const Operands *at, cudaStre
 cudaError_t launch_long_autocorrelations(const PairSet *set, const Operands *at, cudaStream_t stream) {
     Blocks grid{size_t(set->rate_count) * set->spectra * DELAY_BLOCKS, DELAY_THREADS,
                 WARP * DelayTeam::ROOM * sizeof(Twins)};
-    return launch(transform_delays, grid, stream, BoundSet(set, at), HalfTables(at).twiddles,
+    return launch(transform_delays, grid, stream, BoundSet(set, at), HalfTables(at->half_tables).twiddles,
                   items_at<Twins>(at->scratch));
 }

@@ -84,6 +84,8 @@ static bool launch(Queue *queue, const Launch *kernel, Error *error) {
 }
 
 static bool transform(Queue *queue, Transforms transforms, Error *error) {
+    if (transforms.in_half)
+        return cuda_launched(launch_half_transforms(&transforms, stream_of(queue)), error);
     void *points = pointer_to(transforms.points);
     CufftCall call = {transforms.log_length,      transforms.log_points, false, points, points,
                       pointer_to(transforms.work)};

@@ -12,27 +12,28 @@ __device__ float2 dechirped(float2 sample, Turn chirp, uint64_t n) {
     return {sample.x * cosine - sample.y * sine, sample.x * sine + sample.y * cosine};
 }
 
-// Points `first` and `first + 1`, counting through all the samples at one rate after another.
-__device__ float4 two_dechirped(const Rate *rates, const float4 *samples, uint32_t log_samples,
-                                size_t first) {
-    uint32_t n = first & ((1 << log_samples) - 1);
-    Turn chirp = rates[first >> log_samples].chirp;
+// Samples `n` and `n + 1`.
+__device__ float4 two_dechirped(const float4 *samples, Turn chirp, uint32_t n) {
     float4 two = samples[n / 2];
     float2 even = dechirped({two.x, two.y}, chirp, n), odd = dechirped({two.z, two.w}, chirp, n + 1);
     return {even.x, even.y, odd.x, odd.y};
 }
 
 __global__ void dechirp(const __grid_constant__ BoundSet set, const float4 *samples, Slice slice) {
-    reinterpret_cast<float4 *>(slice.points)[thread_in_grid()] =
-        two_dechirped(set.rates, samples, set.log_samples, slice.first + 2 * thread_in_grid());
+    size_t point = slice.first + 2 * thread_in_grid();
+    reinterpret_cast<float4 *>(slice.points)[thread_in_grid()] = two_dechirped(
+        samples, set.rates[point >> set.log_samples].chirp, point & ((1 << set.log_samples) - 1));
 }
 
-__global__ void dechirp_and_pad(const Rate *rates, const float4 *samples, uint32_t log_samples,
-                                uint32_t log_length, float4 *points) {
-    uint32_t index = thread_in_grid(), in_spectrum = 1 << (log_length - 1);
-    float4 *point = points + index + (index & ~(in_spectrum - 1));
-    point[0] = two_dechirped(rates, samples, log_samples, 2 * index);
-    point[in_spectrum] = {};
+__global__ void dechirp_and_pad(const __grid_constant__ Transforms transforms, const float4 *samples,
+                                float4 *points) {
+    uint32_t log_length = transforms.log_length - 1, transform = 2 * thread_in_grid() >> log_length,
+             n = 2 * thread_in_grid() & ((1 << log_length) - 1);
+    uint32_t spectrum = transforms.first_spectrum + (transform & ((1 << transforms.log_spectra) - 1));
+    Turn chirp = transforms.first_chirp + (transform >> transforms.log_spectra) * transforms.chirp_step;
+    points += (size_t(transform) << log_length) + n / 2;
+    points[0] = two_dechirped(samples, chirp, (spectrum << log_length) + n);
+    points[1 << (log_length - 1)] = {};
 }
 
 // A team of threads takes a spectrum, or a block's worth of a long one, with its points interleaved.
@@ -116,7 +117,7 @@ cudaError_t launch_autocorrelation_sums(const PairSet *set, const Operands *at, 
 }
 
 cudaError_t launch_padded_dechirp(const Transforms *transforms, cudaStream_t stream) {
-    return launch(dechirp_and_pad, {(size_t(1) << transforms->log_points) / (4 * THREADS), THREADS, 0},
-                  stream, items_at<Rate>(transforms->rates), items_at<float4>(transforms->samples),
-                  transforms->log_samples, transforms->log_length - 1, items_at<float4>(transforms->points));
+    Blocks grid{(size_t(transforms->count) << transforms->log_length) / (4 * THREADS), THREADS, 0};
+    return launch(dechirp_and_pad, grid, stream, *transforms, items_at<float4>(transforms->samples),
+                  items_at<float4>(transforms->points));
 }

@@ -25,7 +25,6 @@ static Needs plan(const Device *device, PairSet *set) {
         needs.sums = true;
         set->log_rows = set->log_length - LOG_ROW_LENGTH;
     }
-    if (set->in_half && set->log_length % 2) set->unit = 0.5F; // see sample_scale
     if (set->pulses) {
         FoldLayout layout = layout_on(device, set);
         size_t tile_bytes = fold_tile_bytes(set, &layout);
@@ -79,4 +78,5 @@ static bool second_look(Queue *queue, const PairSet *set, const Operands *at, Er
     return cuda_launched(launch_second_look(set, at, stream_of(queue)), error);
 }
 
-const HalfPath CUDA_HALF_PATH = {covers, table_bytes, make_tables, second_look};
+const HalfPath CUDA_HALF_PATH = {covers, 1 << LOG_SHORTEST_SHARED_IN_HALF, table_bytes, make_tables,
+                                 second_look};

@@ -26,7 +26,7 @@ DEVICE_FUNCTION void send(const PairSet *set, GLOBAL Findings *findings, Proposa
 // Sends what may be reported or may beat the bar, and raises the bar for the rest of the stripe.
 DEVICE_FUNCTION void offer(const PairSet *set, GLOBAL Findings *findings, Proposal proposal,
                            GLOBAL float *bar, float mean) {
-    float to_beat = *(volatile GLOBAL float *)bar, surely = proposal.value - proposal.slack;
+    float to_beat = read_bar(bar), surely = proposal.value - proposal.slack;
     if (!proposal.may_report && !(proposal.ceiling > to_beat)) return;
     if (surely > to_beat && surely_audible(mean)) raise_to(bar, surely);
     send(set, findings, proposal);

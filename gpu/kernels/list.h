@@ -4,9 +4,9 @@
 
 #define EACH_KERNEL(DO)                                                                                      \
     DO(scale_samples)                                                                                        \
-    DO(conclude_spectra)
+    DO(conclude_spectra) DO(make_taps) DO(bound_spikes) DO(part_lags) DO(bound_lags)
 
 #define KERNEL_NAME(name) KERNEL_##name,
 typedef enum { EACH_KERNEL(KERNEL_NAME) KERNEL_COUNT } KernelName;
 
-enum { MOST_KERNEL_BUFFERS = 6, KERNEL_THREADS = 256 };
+enum { MOST_KERNEL_BUFFERS = 9, KERNEL_THREADS = 256 };

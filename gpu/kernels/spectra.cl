@@ -1,13 +1,26 @@
 // What comes before and after a back end's own spectra.
 #include "gpu/kernels/findings.h"
+#include "gpu/node_set.h"
 
 // The fused cosine transform takes out the expected mean, and what is left of it adds to the rounding.
 #define MOST_MEAN_LEFT 0.25f
 
-KERNEL(256) scale_samples(float factor, BUFFER(float2, samples)) {
-    OPEN(samples);
-    float2 sample = samples[thread_in_grid()];
-    samples[thread_in_grid()] = make_float2(sample.x * factor, sample.y * factor);
+// A block takes ENVELOPE_BINS samples. It adds to the mean power of each spectrum that they are in, of that
+// length and all longer: where there are n spectra, their means start at index n.
+KERNEL(256) scale_samples(SampleScale scale, BUFFER(float2, samples), BUFFER(float, means)) {
+    OPEN(samples), OPEN(means);
+    SHARED float scratch[256];
+    float sum = 0;
+    for (uint32_t i = thread_in_block(); i < ENVELOPE_BINS; i += 256) {
+        GLOBAL float2 *sample = &samples[block_in_grid() * ENVELOPE_BINS + i];
+        float2 scaled = make_float2(sample->x * scale.factor, sample->y * scale.factor);
+        *sample = scaled;
+        sum += scaled.x * scaled.x + scaled.y * scaled.y;
+    }
+    float share = block_sum(scratch, sum) / ENVELOPE_BINS;
+    for (uint32_t index = scale.blocks + block_in_grid(); index > 0 && thread_in_block() == 0;
+         index /= 2, share /= 2)
+        atomic_add_float(&means[index], share);
 }
 
 DEVICE_FUNCTION void offer_autocorrelation(const PairSet *set, GLOBAL Findings *findings, uint32_t pair,

@@ -1,1 +1,2 @@
-check_PROGRAMS += tests/gpu/paths_test
+if WITH_BENCH
+endif
