@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "gpu/stream.h"
+#include "gpu/track_sums.h"
 
 // With a driver's own half a gibibyte, this keeps a usual workunit under one.
 static const size_t USUAL_BUDGET = 400 << 20;
@@ -118,6 +119,16 @@ static void gpu_unload(Screen *screen) {
     gpu->in_flight = 0;
 }
 
+// The tracks borrow the first stream's arena, which a later load cuts back if it is over the budget.
+static bool gpu_sum_tracks(Screen *screen, const TrackPass *pass, StopToken stop_token, TreeTracks *tracks,
+                           Error *error) {
+    GpuScreen *gpu = (GpuScreen *)screen;
+    Stream *stream = &gpu->streams[0];
+    return gpu->device->methods->enter(gpu->device, error) && stream_open(stream, gpu->device, error) &&
+           queue_track_sums(stream->workspace.queue, &stream->workspace.arena, pass, stop_token, tracks,
+                            error);
+}
+
 static void gpu_destroy(Screen *screen) {
     GpuScreen *gpu = (GpuScreen *)screen;
     (void)gpu->device->methods->enter(gpu->device, &(Error){0});
@@ -147,6 +158,7 @@ Screen *gpu_screen_create(Device *device, size_t memory_budget, Error *error) {
         .submit = gpu_submit,
         .collect = gpu_collect,
         .unload = gpu_unload,
+        .sum_tracks = gpu_sum_tracks,
         .destroy = gpu_destroy,
     };
     snprintf(gpu->screen.name, sizeof gpu->screen.name, "%s", device->name);

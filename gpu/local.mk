@@ -7,11 +7,12 @@ libgpu_a_SOURCES += gpu/rates.c gpu/rates.h
 libgpu_a_SOURCES += gpu/resident.c gpu/resident.h
 libgpu_a_SOURCES += gpu/sharing.c gpu/sharing.h gpu/node_set.h
 libgpu_a_SOURCES += gpu/stream.c gpu/stream.h gpu/workspace.h
+libgpu_a_SOURCES += gpu/track_sums.c gpu/track_sums.h
 
 # Written once, for every back end.
 COMMON_KERNELS = gpu/kernels/all.cl gpu/kernels/dialect.h gpu/kernels/findings.h gpu/kernels/list.h
 COMMON_KERNELS += gpu/kernels/nodes.h gpu/kernels/shared_lags.cl gpu/kernels/shared_spikes.cl
-COMMON_KERNELS += gpu/kernels/spectra.cl
+COMMON_KERNELS += gpu/kernels/spectra.cl gpu/kernels/track_sums.cl gpu/kernels/track_sums.h
 
 KERNEL_INCLUDES = gpu/cuda/fold_group.cuh gpu/cuda/half_fft.cuh gpu/cuda/launch.cuh
 KERNEL_INCLUDES += gpu/cuda/reduce.cuh gpu/cuda/values.cuh gpu/cuda/warp_sift.cuh

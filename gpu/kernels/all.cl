@@ -2,3 +2,4 @@
 #include "gpu/kernels/shared_lags.cl"
 #include "gpu/kernels/shared_spikes.cl"
 #include "gpu/kernels/spectra.cl"
+#include "gpu/kernels/track_sums.cl"

@@ -3,6 +3,10 @@
 #pragma once
 
 #define EACH_KERNEL(DO)                                                                                      \
+    DO(make_track_powers)                                                                                    \
+    DO(join_two_spectra)                                                                                     \
+    DO(join_quarters)                                                                                        \
+    DO(send_boxes)                                                                                           \
     DO(scale_samples)                                                                                        \
     DO(conclude_spectra) DO(make_taps) DO(bound_spikes) DO(part_lags) DO(bound_lags)
 
