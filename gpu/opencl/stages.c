@@ -69,9 +69,12 @@ static bool launch_early_passes(Queue *queue, Passage *passage, Error *error) {
 
 bool opencl_transform(Queue *queue, Transforms transforms, Error *error) {
     Passage passage = {
-        .pass = {.source = FROM_POINTS, .log_length = transforms.log_length},
-        .points = (size_t)1 << transforms.log_points,
-        .from = transforms.points,
+        .pass = {transforms.samples.buffer ? FROM_STEPS : FROM_POINTS, transforms.log_length,
+                 .log_padding = 1, .first_spectrum = transforms.first_spectrum,
+                 .log_spectra = transforms.log_spectra, .first_chirp = transforms.first_chirp,
+                 .chirp_step = transforms.chirp_step},
+        .points = (((size_t)transforms.count << transforms.log_length) + TILE - 1) / TILE * TILE,
+        .from = transforms.samples.buffer ? transforms.samples : transforms.points,
         .between = {transforms.work, transforms.points},
     };
     return launch_early_passes(queue, &passage, error) &&
