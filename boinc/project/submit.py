@@ -128,12 +128,12 @@ class Submission:
     def bounds_of(self, plan: dict[str, int], contents: bytes) -> Bounds:
         """Passing a bound ends the task, so each is far above what a search needs. Like jobs get the same."""
         result_bytes = contents.find(b"</workunit_header>") + (plan["max_signals"] + 5) * SIGNAL_BYTES
-        result_bytes += plan.get("track_most", 0) * TRACK_BYTES
+        result_bytes += (plan["track_most"] or 0) * TRACK_BYTES
         if result_bytes > self.result_limit:
             raise TroubleError(
                 f"its result may take {result_bytes} bytes; raise max_nbytes in templates/starsift_out"
             )
-        exact = plan["operations"] + OPERATIONS_A_TRACK * plan.get("tracks_summed", 0)
+        exact = plan["operations"] + OPERATIONS_A_TRACK * (plan["tracks_summed"] or 0)
         operations = float(f"{exact:.3g}")
         bounds = {
             "rsc_fpops_est": operations,
