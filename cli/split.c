@@ -5,6 +5,7 @@
 
 #include "base/folder.h"
 #include "base/memory.h"
+#include "base/os/threads.h"
 #include "base/text.h"
 #include "cli/complain.h"
 #include "cli/progress.h"
@@ -43,7 +44,7 @@ static void print_search_time(const Forecast *forecast) {
     Screens screens;
     Error ignored;
     if (!screens_open(&(ScreenChoice){.backend = BACKEND_CPU}, 1, &screens, &ignored)) return;
-    double seconds = forecast_seconds(forecast, screens.items[0]);
+    double seconds = forecast_seconds(forecast, screens.items[0], (size_t)core_count());
     printf("Search     estimated at %s on this %s\n", duration_to_text(seconds).text, screens.items[0]->name);
     if (seconds > LONG_SEARCH_SECONDS)
         puts("           A GPU is far faster; --preset, --max-drift and --keep can leave less to do.");

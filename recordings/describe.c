@@ -70,7 +70,7 @@ static void describe_cut(const Layout *layout, const Subband *subband, Window wi
 }
 
 static void describe_observation(const Layout *layout, Origin *origin) {
-    const Observation *observation = &layout->recording->observation;
+    const ObservingLog *observation = &layout->recording->observation;
     snprintf(origin->target, sizeof origin->target, "%s", observation->target);
     origin->is_undated = layout->recording->start_is_unsure;
     origin->has_pointing = !isnan(observation->ra_hours) && !isnan(observation->dec_degrees);
@@ -124,7 +124,7 @@ static bool describe_search(const Settings *wanted, Header *header, Error *error
 // The path across the sky is the true one. The angle range is scaled with the beam, so a source takes its
 // true time to cross. A header must point somewhere, so what is not known is 0.
 static bool describe_pointing(const Layout *layout, Header *header, Error *error) {
-    const Observation *observation = &layout->recording->observation;
+    const ObservingLog *observation = &layout->recording->observation;
     double ra_hours = isnan(observation->ra_hours) ? 0 : observation->ra_hours;
     double dec_degrees = isnan(observation->dec_degrees) ? 0 : observation->dec_degrees;
     double beam = layout->options->drift_scan_beam;

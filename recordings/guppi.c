@@ -360,7 +360,7 @@ static void read_start(Scan *scan, double step, Capture *capture) {
 }
 
 static void read_observation(const Keywords *header, Recording *recording) {
-    Observation *observation = &recording->observation;
+    ObservingLog *observation = &recording->observation;
     double ra_degrees = NAN, dec_degrees = NAN, beam = 0;
     Error ignored;
     keywords_observe(header, (ObservationKeys){"SRC_NAME", "TELESCOP", "RA_STR", "DEC_STR"}, recording);

@@ -70,7 +70,7 @@ bool keywords_agree(const Keywords *first, const Keywords *later, const char *ke
 }
 
 void keywords_observe(const Keywords *header, ObservationKeys keys, Recording *recording) {
-    Observation *observation = &recording->observation;
+    ObservingLog *observation = &recording->observation;
     snprintf(observation->target, sizeof observation->target, "%.63s", keyword_text(header, keys.target));
     recording->from.target = keys.target;
     if (site_parse(keyword_text(header, keys.telescope), &observation->site))

@@ -192,8 +192,8 @@ static void apply_tuning(const RecordingFlags *flags, Recording *recording) {
     }
 }
 
-static void apply_observation(const Observation *given, Recording *recording) {
-    Observation *observation = &recording->observation;
+static void apply_observation(const ObservingLog *given, Recording *recording) {
+    ObservingLog *observation = &recording->observation;
     if (given->target[0]) {
         memcpy(observation->target, given->target, sizeof given->target);
         recording->from.target = "--target";

@@ -9,7 +9,7 @@
 typedef struct {
     const char *datatype;
     double sample_rate, frequency_hz, start_julian_date; // of the first capture; the others move with it
-    Observation observation;
+    ObservingLog observation;
 } RecordingFlags;
 
 RecordingFlags recording_no_flags(void);

@@ -45,7 +45,7 @@ typedef struct {
     double ra_hours, dec_degrees; // J2000
     double beam_degrees;
     Observatory site;
-} Observation;
+} ObservingLog;
 
 // Where each value came from, in words for the user: "its header", "its name", "--rate".
 typedef struct {
@@ -75,7 +75,7 @@ typedef struct {
     Capture *captures;
     size_t capture_count, capture_capacity;
 
-    Observation observation;
+    ObservingLog observation;
     Provenance from;
     bool start_is_unsure;           // it is made up, or its time zone is not known
     char remarks[MAX_REMARKS][256]; // doubts, and faults that were put up with

@@ -25,7 +25,7 @@ static bool misspelt(const char *flag, const char *text, const char *advice, Err
     return FAIL(error, ERROR_INPUT, "%s is \"%.60s\": write %s", flag, text, advice);
 }
 
-static bool read_observation(const SplitFlags *flags, Observation *observation, Error *error) {
+static bool read_observation(const SplitFlags *flags, ObservingLog *observation, Error *error) {
     if (flags->target && strlen(flags->target) >= sizeof observation->target)
         return FAIL(error, ERROR_INPUT, "--target is longer than the limit of %zu bytes",
                     sizeof observation->target - 1);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "client/tracks/track_search.h"
 #include "recordings/describe.h"
 #include "workunits/limits.h"
 #include "workunits/workunit.h"
@@ -22,6 +23,8 @@ static bool count_operations(const Layout *layout, Window window, uint64_t worku
         ByStage each = plan_operations(&plan);
         for (Stage stage = 0; stage < STAGE_COUNT; stage++)
             forecast->operations.of[stage] += each.of[stage] * (double)workunits;
+        for (int on_gpu = 0; on_gpu < 2; on_gpu++)
+            forecast->track_seconds[on_gpu] += track_search_seconds(&plan.tracks, on_gpu) * (double)workunits;
         forecast->workunits += workunits;
         forecast->payload_bytes += workunits * payload_size(&header);
     } else {
@@ -123,6 +126,12 @@ void forecast_print(const Forecast *forecast) {
     putchar('\n');
 }
 
-double forecast_seconds(const Forecast *forecast, const Screen *screen) {
-    return weighted_work(forecast->operations, screen->costs);
+double forecast_seconds(const Forecast *forecast, const Screen *screen, size_t threads) {
+    return weighted_work(forecast->operations, screen->costs) +
+           forecast->track_seconds[screen->on_gpu] / (double)threads;
+}
+
+double forecast_split_seconds(const Forecast *forecast, size_t threads) {
+    double samples_made = (double)forecast->workunits * forecast->window.samples;
+    return (10e-9 * (double)forecast->samples + 20e-9 * samples_made) / (double)threads;
 }

@@ -11,6 +11,7 @@ typedef struct {
     size_t most_at_once; // the subbands of one channel, whose workunits become whole together
     uint64_t samples;    // of one channel
     ByStage operations;
+    double track_seconds[2]; // on one core: with the sums, and with those left to a GPU
 
     uint64_t payload_bytes, longest_capture;
     size_t short_captures, most_subbands;
@@ -28,7 +29,10 @@ bool forecast_split(const Recording *recording, const SplitOptions *options, For
 void forecast_print(const Forecast *forecast);
 
 // The time that the search of the workunits will take.
-double forecast_seconds(const Forecast *forecast, const Screen *screen);
+double forecast_seconds(const Forecast *forecast, const Screen *screen, size_t threads);
+
+// Roughly the time that the splitting will take, if the disk keeps up.
+double forecast_split_seconds(const Forecast *forecast, size_t threads);
 
 // Says that the recording is too short, and how much is needed. Always false.
 bool refuse_short_recording(const Recording *recording, const SplitOptions *options, uint64_t longest_capture,

@@ -83,7 +83,7 @@ static void print_time(const Recording *recording, const Forecast *forecast) {
 }
 
 static void print_observation(const Recording *recording) {
-    const Observation *observation = &recording->observation;
+    const ObservingLog *observation = &recording->observation;
     fputs("Target     ", stdout);
     text_print(stdout, observation->target[0] ? observation->target : "unknown");
     if (observation->target[0]) printf(", by %s", recording->from.target);
