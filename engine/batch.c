@@ -143,6 +143,13 @@ static SearchOutcome search_on_this_thread(InHand *hand, Error *error) {
     return outcome;
 }
 
+static SearchOutcome give_up(Batch *batch, Error *error) {
+    error_set(error, ERROR_DEVICE,
+              "giving up, as the device keeps failing; try another --device or --backend");
+    stop(batch, error);
+    return SEARCH_STOPPED;
+}
+
 static SearchOutcome search_on_borrowed_screen(InHand *hand, Error *error) {
     ScreenPool *pool = hand->batch->pool;
     for (Screen *screen; (screen = screen_pool_borrow(pool));) {
@@ -150,10 +157,16 @@ static SearchOutcome search_on_borrowed_screen(InHand *hand, Error *error) {
         bool device_failed = outcome == SEARCH_FAILED && error->kind == ERROR_DEVICE;
         if (!screen_pool_return(pool, screen, device_failed)) return outcome;
     }
-    error_set(error, ERROR_DEVICE,
-              "giving up, as the device keeps failing; try another --device or --backend");
-    stop(hand->batch, error);
-    return SEARCH_STOPPED;
+    return give_up(hand->batch, error);
+}
+
+static SearchOutcome search(InHand *hand, Error *error) {
+    Batch *batch = hand->batch;
+    if (batch->on_one_cpu && hand->among_many) return search_on_this_thread(hand, error);
+    if (hand->task.prepared.plan.pair_count > 0) return search_on_borrowed_screen(hand, error);
+    TrackScreen stand_in = screen_pool_track_screen(batch->pool);
+    SearchOutcome outcome = search_on(hand, &stand_in.screen, error);
+    return stand_in.found_none ? give_up(batch, error) : outcome;
 }
 
 // Whatever ended the task early, what it has verified is worth keeping.
@@ -176,9 +189,7 @@ static TaskEnd search_and_write(InHand *hand, Error *error) {
     task->seconds.wait = wall_seconds() - started;
     hand->told = task->state.progress;
 
-    bool needs_no_device = task->prepared.plan.pair_count == 0 || (batch->on_one_cpu && hand->among_many);
-    SearchOutcome outcome =
-        needs_no_device ? search_on_this_thread(hand, error) : search_on_borrowed_screen(hand, error);
+    SearchOutcome outcome = search(hand, error);
     tell_progress(hand, task, error);
     if (outcome == SEARCH_DONE && task_write(task, error)) {
         task_drop_checkpoint(task);

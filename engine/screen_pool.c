@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -19,6 +20,7 @@ struct ScreenPool {
     pthread_cond_t changed;
     const Backend *backend;
     ScreenChoice choice;
+    Screen model; // for its name
     size_t count;
     Member members[];
 };
@@ -40,6 +42,8 @@ ScreenPool *screen_pool_create(Screens *screens, const ScreenChoice *choice, boo
     pthread_cond_init(&pool->changed, NULL);
     pool->backend = backend;
     pool->choice = *choice;
+    pool->model = (Screen){.on_gpu = screens->items[0]->on_gpu};
+    memcpy(pool->model.name, screens->items[0]->name, sizeof pool->model.name);
     pool->count = count;
     for (size_t i = 0; i < count; i++)
         pool->members[i] = (Member){.screen = i < screens->count ? screens->items[i] : NULL,
@@ -122,4 +126,24 @@ bool screen_pool_return(ScreenPool *pool, const Screen *screen, bool failed) {
     pthread_cond_broadcast(&pool->changed);
     pthread_mutex_unlock(&pool->lock);
     return has_twin;
+}
+
+static bool sum_on_borrowed_screen(Screen *screen, const TrackPass *pass, StopToken stop_token,
+                                   TreeTracks *tracks, Error *error) {
+    TrackScreen *stand_in = (TrackScreen *)screen;
+    size_t before = tracks->count;
+    for (Screen *real; (real = screen_pool_borrow(stand_in->pool));) {
+        memcpy(screen->name, real->name, sizeof screen->name);
+        tracks->count = before;
+        bool summed = real->sum_tracks(real, pass, stop_token, tracks, error);
+        if (!screen_pool_return(stand_in->pool, real, !summed && error->kind == ERROR_DEVICE)) return summed;
+    }
+    stand_in->found_none = true;
+    return FAIL(error, ERROR_DEVICE, "no device is left");
+}
+
+TrackScreen screen_pool_track_screen(ScreenPool *pool) {
+    TrackScreen stand_in = {pool->model, .pool = pool};
+    stand_in.screen.sum_tracks = sum_on_borrowed_screen;
+    return stand_in;
 }

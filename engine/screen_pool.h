@@ -18,3 +18,13 @@ Screen *screen_pool_borrow(ScreenPool *pool);
 
 // Returns whether a search that `failed` through the device's fault deserves another try.
 bool screen_pool_return(ScreenPool *pool, const Screen *screen, bool failed);
+
+// Stands in for a screen in a search for tracks alone. That is mostly the host's work, so it borrows a real
+// one only for each sum, and any number of threads can have one.
+typedef struct {
+    Screen screen;
+    ScreenPool *pool;
+    bool found_none; // to borrow
+} TrackScreen;
+
+TrackScreen screen_pool_track_screen(ScreenPool *pool);

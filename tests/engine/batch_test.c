@@ -29,23 +29,42 @@ static bool fail_to_load(Screen *screen, const Prepared *prepared, StopToken sto
     return FAIL(error, ERROR_DEVICE, "the card fell off the bus");
 }
 
+static bool fail_to_sum(Screen *screen, const TrackPass *pass, StopToken stop_token, TreeTracks *tracks,
+                        Error *error) {
+    (void)pass, (void)tracks;
+    return fail_to_load(screen, NULL, stop_token, error);
+}
+
 Screen *cpu_screen_create(const CpuOptions *options, Error *error) {
     (void)options;
     Screen *screen = plain_screen_create(error);
-    if (screen && screens_opened++ == 0 && first_is_lost) screen->load = fail_to_load;
+    if (screen && screens_opened++ == 0 && first_is_lost) {
+        screen->load = fail_to_load;
+        screen->sum_tracks = fail_to_sum;
+    }
     return screen;
 }
 
-static int write_workunits(void **state) {
-    (void)state;
+static int write_workunits(uint32_t fft_lengths, TrackSettings tracks) {
     Workunit workunit;
     Error error;
     assert_true(synth_begin(&workunit, MIN_SAMPLES, 0, 0, &error));
-    workunit.header.settings.analysis_fft_lengths = 4096;
+    workunit.header.settings.analysis_fft_lengths = fft_lengths;
+    workunit.header.settings.tracks = tracks;
     assert_true(synth_finish(&workunit, 1, NULL, 0, &error));
     for (int i = 0; i < WORKUNITS; i++) assert_true(workunit_write(path_of(i, "wu").text, &workunit, &error));
     workunit_free(&workunit);
     return 0;
+}
+
+static int write_spike_workunits(void **state) {
+    (void)state;
+    return write_workunits(4096, (TrackSettings){0});
+}
+
+static int write_track_workunits(void **state) {
+    (void)state;
+    return write_workunits(0, (TrackSettings){.coherence = 0.4, .drift_limit = 1, .odds = 0.01, .most = 10});
 }
 
 static void began(void *context, const Screens *screens) {
@@ -122,5 +141,6 @@ int main(void) {
         cmocka_unit_test(a_twin_takes_over_from_a_screen_that_fails),
         cmocka_unit_test(all_but_the_last_workunits_get_a_thread_each),
     };
-    return cmocka_run_group_tests(tests, write_workunits, NULL);
+    return cmocka_run_group_tests(tests, write_spike_workunits, NULL) +
+           cmocka_run_group_tests(tests, write_track_workunits, NULL);
 }
