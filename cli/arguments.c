@@ -4,8 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 typedef struct {
     const Command *command;
@@ -157,4 +159,30 @@ void arguments_free(const Command *command, Arguments *arguments) {
     free(arguments->options);
     free(arguments->operands.items);
     *arguments = (Arguments){0};
+}
+
+uint32_t digest_text(uint32_t digest, const char *text) {
+    return (uint32_t)crc32(digest, (const Bytef *)text, (uInt)strlen(text) + 1);
+}
+
+static uint32_t digest_option(uint32_t digest, const Option *option, const void *field) {
+    const char *const *text = field;
+    const TextList *list = field;
+    switch (option->type) {
+    case OPTION_FLAG: return digest_text(digest, *(const bool *)field ? "yes" : "no");
+    case OPTION_INTEGER: return digest_text(digest, number_to_text((double)*(const long *)field).text);
+    case OPTION_NUMBER: return digest_text(digest, number_to_text(*(const double *)field).text);
+    case OPTION_CHOICE: return digest_text(digest, number_to_text(*(const int *)field).text);
+    case OPTION_TEXT: return digest_text(digest, *text ? *text : "");
+    case OPTION_LIST: break;
+    }
+    for (size_t i = 0; i < list->count; i++) digest = digest_text(digest, list->items[i]);
+    return digest_text(digest, "");
+}
+
+uint32_t options_digest(const Option *options, const void *values) {
+    uint32_t digest = 0;
+    for (const Option *option = options; option->name; option++)
+        digest = digest_option(digest, option, (const char *)values + option->offset);
+    return digest;
 }

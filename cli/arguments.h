@@ -1,6 +1,8 @@
 // Reads a command line as a command's table directs.
 #pragma once
 
+#include <stdint.h>
+
 #include "cli/command.h"
 
 typedef struct {
@@ -18,3 +20,8 @@ const char *choice_at(const char *choices, int index, int *length);
 
 // An option whose `least` and `most` are both 0 takes any finite number.
 bool option_admits(const Option *option, double value);
+
+// A checksum of the values that these options have, in whatever order they were given.
+uint32_t options_digest(const Option *options, const void *values);
+// Adds to such a checksum.
+uint32_t digest_text(uint32_t digest, const char *text);

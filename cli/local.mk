@@ -28,6 +28,10 @@ libcli_a_SOURCES += cli/synth.c cli/injection_text.c cli/injection_text.h
 
 if WITH_RECORDINGS
 include cli/commands-split.mk
+libcli_a_SOURCES += cli/scan.c cli/scan/scan.h cli/scan/conclude.c cli/scan/search.c
+libcli_a_SOURCES += cli/scan/folder.c cli/scan/folder.h
+libcli_a_SOURCES += cli/scan/inventory.c cli/scan/inventory.h
+libcli_a_SOURCES += cli/scan/pace.c cli/scan/pace.h
 endif
 include cli/commands-candidates.mk
 if WITH_BENCH

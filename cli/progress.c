@@ -38,26 +38,33 @@ static void print_bar(double fraction) {
     fprintf(stderr, "\r[%s] ", bar);
 }
 
-static void show(Progress *progress, double now) {
-    double workunits = (double)progress->workunits;
-    double done = fmin(progress->done + progress->done_before, workunits);
-    double seconds_left = (now - progress->started) * (workunits - done) / progress->done;
-    if (progress->on_terminal) print_bar(done / workunits);
-    fprintf(stderr, "%3.0f%%, ", floor(100 * done / workunits));
+// Lines and bars come no more often than `schedule` says.
+static void show(Progress *progress, double fraction, double seconds_left) {
+    double now = wall_seconds();
+    if (now < progress->next_showing) return;
+    if (progress->on_terminal) print_bar(fraction);
+    fprintf(stderr, "%3.0f%%, ", floor(100 * fraction));
     if (progress->workunits > 1) fprintf(stderr, "%zu of %zu done, ", progress->ended, progress->workunits);
     fprintf(stderr, "%s left%s", duration_to_text(ceil(seconds_left)).text,
             progress->on_terminal ? "\033[K" : "\n");
     progress->bar_is_showing = progress->on_terminal;
+    schedule(progress, now);
+}
+
+void progress_show(Progress *progress, double fraction, double seconds_left) {
+    pthread_mutex_lock(&progress->lock);
+    show(progress, fraction, seconds_left);
+    pthread_mutex_unlock(&progress->lock);
 }
 
 void progress_advance(Progress *progress, double share) {
     pthread_mutex_lock(&progress->lock);
     progress->done += share;
-    double now = wall_seconds();
-    if (now >= progress->next_showing && progress->done > 0) {
-        show(progress, now);
-        schedule(progress, now);
-    }
+    double workunits = (double)progress->workunits;
+    double done = fmin(progress->done + progress->done_before, workunits);
+    if (progress->done > 0)
+        show(progress, done / workunits,
+             (wall_seconds() - progress->started) * (workunits - done) / progress->done);
     pthread_mutex_unlock(&progress->lock);
 }
 

@@ -23,6 +23,9 @@ void progress_start(Progress *progress);
 void progress_advance(Progress *progress, double share);
 void progress_resume(Progress *progress, double share);
 
+// For a caller that keeps its own count.
+void progress_show(Progress *progress, double fraction, double seconds_left);
+
 // Takes a workunit that will not be searched out of the count.
 void progress_drop(Progress *progress);
 

@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "base/os/process.h"
 #include "base/output_file.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/complain.h"
 #include "cli/progress.h"
@@ -10,7 +9,6 @@
 #include "cli/run/jobs.h"
 #include "cli/screens.h"
 #include "engine/batch.h"
-#include "workunits/limits.h"
 
 typedef struct {
     const char *output, *shard;
@@ -55,7 +53,8 @@ static void print_success(const Run *run, const Task *task) {
     if (run->options->profile) print_profile(stream, task);
     if (run->jobs.count > 1) fputc('\n', stream);
     fflush(stream);
-    print_warnings(task);
+    print_overflow(task);
+    print_faults(task);
 }
 
 static void ended(void *context, const Task *task, TaskEnd end, const Error *error) {
@@ -95,13 +94,12 @@ static bool search_all(Run *run, Error *error) {
     const Jobs *jobs = &run->jobs;
     run->progress = progress_for(jobs->count);
     BatchOptions options = batch_options(run);
-    Batch *batch = batch_start(&options, error);
+    BatchRunner *batch = batch_start(&options, error);
     if (!batch) return false;
     // All results share a folder.
     if (jobs->count > 0 && !jobs->fills_stdout) output_file_sweep(jobs->items[0].output);
     for (const Job *job = jobs->items; job < jobs->items + jobs->count; job++)
-        if (!batch_add(batch, (BatchItem){job->input, job->output, .heeds_earlier_result = job->from_folder}))
-            break;
+        if (!batch_add(batch, (BatchItem){job->input, job->output, NULL, job->from_folder, run})) break;
     BatchTally tally;
     bool whole = batch_finish(batch, &tally, error);
     if (!exit_is_quick()) batch_destroy(batch);
@@ -109,8 +107,7 @@ static bool search_all(Run *run, Error *error) {
     size_t failed = jobs->count - tally.searched - tally.already_done;
     progress_hide(&run->progress);
     if ((jobs->count != 1 || tally.already_done > 0) && (whole || tally.began))
-        fprintf(stderr, "%zu searched, %zu already done, %zu failed, in %s\n", tally.searched,
-                tally.already_done, failed, duration_to_text(wall_seconds() - started).text);
+        print_tally(tally.searched, tally.already_done, failed, wall_seconds() - started);
     progress_unhide(&run->progress);
     if (whole) error->message[0] = '\0';
     return failed == 0;
@@ -138,8 +135,7 @@ static const Option options[] = {
      .help = "save the search here now and then, and on SIGINT or SIGTERM; go on from it if it is there"},
     {"checkpoint-every", 0, OPTION_NUMBER, offsetof(RunOptions, checkpoint_every), "SECONDS",
      "the time between saves", 0, 1e6},
-    {"max-signals", 0, OPTION_INTEGER, offsetof(RunOptions, max_signals), "N",
-     "stop a search at this many signals (default: the workunit's limit, usually 30)", 1, MAX_SIGNALS},
+    MAX_SIGNALS_OPTION(offsetof(RunOptions, max_signals)),
     {"profile", 0, OPTION_FLAG, offsetof(RunOptions, profile), NULL,
      .help = "print the time that each stage took"},
     {0},

@@ -1,8 +1,9 @@
-// The flags that choose screens, which several commands share.
+// The flags that choose screens and limit a search, which several commands share.
 #pragma once
 
 #include "cli/command.h"
 #include "engine/screens.h"
+#include "workunits/limits.h"
 
 // The rows of a command's table for a ScreenChoice at offset `at` of its struct.
 // clang-format off
@@ -17,4 +18,9 @@
      .help = "the instruction set for a search on the CPU (default: the best that it has)"}, \
     {"portable", 0, OPTION_FLAG, (at) + offsetof(ScreenChoice, portable), NULL, \
      .help = "on a GPU, keep to the kernels that every supported card runs"}
+
+// The row for a long at offset `at`, which is 0 for the workunit's own limit.
+#define MAX_SIGNALS_OPTION(at) \
+    {"max-signals", 0, OPTION_INTEGER, (at), "N", \
+     "stop a search at this many signals (default: the workunit's limit, usually 30)", 1, MAX_SIGNALS}
 // clang-format on

@@ -25,9 +25,10 @@ typedef struct Waiting {
     char *workunit_path, *result_path;
     Bytes workunit; // as a file would hold it, or empty
     bool heeds_earlier_result;
+    void *context;
 } Waiting;
 
-struct Batch {
+struct BatchRunner {
     BatchOptions options;
     size_t threads; // that may compute at a time
 
@@ -50,19 +51,20 @@ struct Batch {
 
 // One task in a worker's hands.
 typedef struct {
-    Batch *batch;
+    BatchRunner *batch;
     Task task;
+    void *context; // for the watcher
     bool among_many;
     double told; // the progress that the watcher knows of
 } InHand;
 
-static void stop_locked(Batch *batch, const Error *error) {
+static void stop_locked(BatchRunner *batch, const Error *error) {
     if (!batch->stopped) batch->error = *error;
     batch->stopped = true;
     pthread_cond_broadcast(&batch->changed);
 }
 
-static TaskEnd stop(Batch *batch, const Error *error) {
+static TaskEnd stop(BatchRunner *batch, const Error *error) {
     pthread_mutex_lock(&batch->lock);
     stop_locked(batch, error);
     pthread_mutex_unlock(&batch->lock);
@@ -72,7 +74,7 @@ static TaskEnd stop(Batch *batch, const Error *error) {
 static void *work(void *context);
 
 // Fewer threads than were wanted are only slower.
-static void hire_workers(Batch *batch) {
+static void hire_workers(BatchRunner *batch) {
     while (batch->idle_workers < batch->waiting && batch->worker_count < batch->most_workers) {
         int cause = thread_start(&batch->workers[batch->worker_count], work, batch);
         if (cause != 0) {
@@ -86,7 +88,7 @@ static void hire_workers(Batch *batch) {
     }
 }
 
-static bool make_pool(Batch *batch, Error *error) {
+static bool make_pool(BatchRunner *batch, Error *error) {
     const BatchOptions *options = &batch->options;
     Screens *screens = opening_wait(batch->opening, error);
     if (!screens) return false;
@@ -105,7 +107,7 @@ static bool make_pool(Batch *batch, Error *error) {
     return true;
 }
 
-bool batch_await_screens(Batch *batch) {
+bool batch_await_screens(BatchRunner *batch) {
     Error error;
     pthread_mutex_lock(&batch->start_lock);
     if (!batch->pool && !batch->stopped && !make_pool(batch, &error)) stop(batch, &error);
@@ -114,7 +116,7 @@ bool batch_await_screens(Batch *batch) {
 }
 
 static bool may_go_on(void *context) {
-    const Batch *batch = context;
+    const BatchRunner *batch = context;
     return !batch->stopped && may_proceed(batch->options.task.stop_token);
 }
 
@@ -122,14 +124,14 @@ static bool tell_progress(void *context, Task *task, Error *error) {
     (void)error;
     InHand *hand = context;
     const BatchWatcher *watcher = &hand->batch->options.watcher;
-    watcher->advanced(watcher->context, task->state.progress - hand->told);
+    watcher->advanced(hand->context, task->state.progress - hand->told);
     hand->told = task->state.progress;
     return true;
 }
 
 static SearchOutcome search_on(InHand *hand, Screen *screen, Error *error) {
     const BatchWatcher *watcher = &hand->batch->options.watcher;
-    if (!hand->task.screen_name[0]) watcher->searching(watcher->context, &hand->task, screen);
+    if (!hand->task.screen_name[0]) watcher->searching(hand->context, &hand->task, screen);
     return task_search(&hand->task, screen, error);
 }
 
@@ -143,7 +145,7 @@ static SearchOutcome search_on_this_thread(InHand *hand, Error *error) {
     return outcome;
 }
 
-static SearchOutcome give_up(Batch *batch, Error *error) {
+static SearchOutcome give_up(BatchRunner *batch, Error *error) {
     error_set(error, ERROR_DEVICE,
               "giving up, as the device keeps failing; try another --device or --backend");
     stop(batch, error);
@@ -161,7 +163,7 @@ static SearchOutcome search_on_borrowed_screen(InHand *hand, Error *error) {
 }
 
 static SearchOutcome search(InHand *hand, Error *error) {
-    Batch *batch = hand->batch;
+    BatchRunner *batch = hand->batch;
     if (batch->on_one_cpu && hand->among_many) return search_on_this_thread(hand, error);
     if (hand->task.prepared.plan.pair_count > 0) return search_on_borrowed_screen(hand, error);
     TrackScreen stand_in = screen_pool_track_screen(batch->pool);
@@ -182,7 +184,7 @@ static void save_unfinished(Task *task, Error *error) {
 }
 
 static TaskEnd search_and_write(InHand *hand, Error *error) {
-    Batch *batch = hand->batch;
+    BatchRunner *batch = hand->batch;
     Task *task = &hand->task;
     double started = wall_seconds();
     if (!batch_await_screens(batch)) return TASK_ABANDONED;
@@ -220,10 +222,11 @@ static TaskEnd carry_out(InHand *hand, const Waiting *item, Error *error) {
     return task_prepare(task, error) ? search_and_write(hand, error) : TASK_FAILED;
 }
 
-static TaskEnd take_task(Batch *batch, const Waiting *next, bool among_many) {
+static TaskEnd take_task(BatchRunner *batch, const Waiting *next, bool among_many) {
     InHand hand = {
         .batch = batch,
         .task = {next->workunit_path, next->result_path, .options = batch->options.task},
+        .context = next->context,
         .among_many = among_many,
     };
     hand.task.options.stop_token = (StopToken){may_go_on, batch};
@@ -231,7 +234,7 @@ static TaskEnd take_task(Batch *batch, const Waiting *next, bool among_many) {
     hand.task.options.context = &hand;
     Error error = {0};
     TaskEnd end = carry_out(&hand, next, &error);
-    batch->options.watcher.ended(batch->options.watcher.context, &hand.task, end, &error);
+    batch->options.watcher.ended(next->context, &hand.task, end, &error);
     task_close(&hand.task);
     return end;
 }
@@ -244,7 +247,7 @@ static void waiting_free(Waiting *waiting) {
     free(waiting);
 }
 
-static Waiting *dequeue(Batch *batch) {
+static Waiting *dequeue(BatchRunner *batch) {
     Waiting *next = batch->first;
     batch->first = next->next;
     if (!batch->first) batch->last = &batch->first;
@@ -255,7 +258,7 @@ static Waiting *dequeue(Batch *batch) {
 }
 
 static void *work(void *context) {
-    Batch *batch = context;
+    BatchRunner *batch = context;
     pthread_mutex_lock(&batch->lock);
     for (;;) {
         while (!batch->first && !batch->closed && !batch->stopped)
@@ -285,8 +288,8 @@ static size_t count_threads(const ScreenChoice *choice) {
     return MIN(MIN((uint64_t)core_count(), fitting), MAX_THREADS);
 }
 
-Batch *batch_start(const BatchOptions *options, Error *error) {
-    Batch *batch = allocate(1, sizeof *batch, error);
+BatchRunner *batch_start(const BatchOptions *options, Error *error) {
+    BatchRunner *batch = allocate(1, sizeof *batch, error);
     if (!batch) return NULL;
     batch->opening = opening_start(&options->screens, options->expected ? options->expected : 1, error);
     if (!batch->opening) {
@@ -300,6 +303,10 @@ Batch *batch_start(const BatchOptions *options, Error *error) {
     pthread_mutex_init(&batch->lock, NULL);
     pthread_cond_init(&batch->changed, NULL);
     return batch;
+}
+
+size_t batch_threads(const BatchRunner *batch) {
+    return batch->threads;
 }
 
 // Printing rounds a header's numbers, and the search must see them as it would in a file.
@@ -317,6 +324,7 @@ static Waiting *waiting_create(BatchItem item, Error *error) {
     if (!waiting) return NULL;
     waiting->workunit_path = allocate_text(error, "%s", item.workunit_path);
     waiting->result_path = allocate_text(error, "%s", item.result_path);
+    waiting->context = item.context;
     waiting->heeds_earlier_result = item.heeds_earlier_result;
     if (waiting->workunit_path && waiting->result_path &&
         (!item.workunit || copy_workunit(item.workunit, &waiting->workunit, error)))
@@ -325,7 +333,7 @@ static Waiting *waiting_create(BatchItem item, Error *error) {
     return NULL;
 }
 
-bool batch_add(Batch *batch, BatchItem item) {
+bool batch_add(BatchRunner *batch, BatchItem item) {
     Error error;
     Waiting *waiting = waiting_create(item, &error);
     if (!waiting) {
@@ -344,7 +352,7 @@ bool batch_add(Batch *batch, BatchItem item) {
     return !batch->stopped;
 }
 
-bool batch_finish(Batch *batch, BatchTally *tally, Error *error) {
+bool batch_finish(BatchRunner *batch, BatchTally *tally, Error *error) {
     pthread_mutex_lock(&batch->lock);
     batch->closed = true;
     pthread_cond_broadcast(&batch->changed);
@@ -362,7 +370,7 @@ bool batch_finish(Batch *batch, BatchTally *tally, Error *error) {
     return !batch->stopped;
 }
 
-void batch_destroy(Batch *batch) {
+void batch_destroy(BatchRunner *batch) {
     screen_pool_destroy(batch->pool);
     opening_end(batch->opening);
     pthread_cond_destroy(&batch->changed);

@@ -5,7 +5,7 @@
 #include "engine/screens.h"
 #include "engine/task.h"
 
-typedef struct Batch Batch;
+typedef struct BatchRunner BatchRunner;
 
 typedef enum {
     TASK_SEARCHED,
@@ -14,7 +14,7 @@ typedef enum {
     TASK_ABANDONED, // with the batch
 } TaskEnd;
 
-// All but `began` are called from several threads at once.
+// All but `began` are called from several threads at once, and with the context of the task's item.
 typedef struct {
     // Once, before the first search.
     void (*began)(void *context, const Screens *screens);
@@ -39,24 +39,28 @@ typedef struct {
     bool began;
 } BatchTally;
 
-Batch *batch_start(const BatchOptions *options, Error *error);
+BatchRunner *batch_start(const BatchOptions *options, Error *error);
+
+// How many threads compute at a time.
+size_t batch_threads(const BatchRunner *batch);
 
 // Sleeps until the screens are open, which otherwise the first search does. False if the batch has stopped.
-bool batch_await_screens(Batch *batch);
+bool batch_await_screens(BatchRunner *batch);
 
 typedef struct {
     const char *workunit_path, *result_path;
     const Workunit *workunit;  // to be searched in place of the file; may be NULL
     bool heeds_earlier_result; // one that holds is left, and another observation's fails the task
+    void *context;
 } BatchItem;
 
 // Sleeps while many tasks wait, and copies all that the item points to. False if the batch has stopped:
 // batch_finish says why.
-bool batch_add(Batch *batch, BatchItem item);
+bool batch_add(BatchRunner *batch, BatchItem item);
 
 // Waits for every task. A bad workunit fails only its own. The batch stops, and this fails, when no device
 // works or a result cannot be written.
-bool batch_finish(Batch *batch, BatchTally *tally, Error *error);
+bool batch_finish(BatchRunner *batch, BatchTally *tally, Error *error);
 
 // Closes the screens. That waits for their drivers, so a process that is about to exit may leave it out.
-void batch_destroy(Batch *batch);
+void batch_destroy(BatchRunner *batch);

@@ -78,21 +78,27 @@ void print_profile(FILE *stream, const Task *task) {
             tally->examined);
 }
 
-void print_warnings(const Task *task) {
-    const char *name = input_file_name(task->workunit_path);
+void print_overflow(const Task *task) {
+    if (!task->state.result.overflow) return;
     Error warning;
-    if (task->state.result.overflow) {
-        error_set(&warning, ERROR_INPUT,
-                  "result_overflow: the search stopped at %zu signals; --max-signals lifts the limit",
-                  result_classic_count(&task->state.result));
-        error_prefix(&warning, "%s", name);
-        complain(&warning);
-    }
-    if (task->tally.faults > 0) {
-        error_set(&warning, ERROR_DEVICE,
-                  "%s gave wrong numbers for %zu stripes, which were searched again; check the hardware",
-                  task->screen_name, task->tally.faults);
-        error_prefix(&warning, "%s", name);
-        complain(&warning);
-    }
+    error_set(&warning, ERROR_INPUT,
+              "result_overflow: the search stopped at %zu signals; --max-signals lifts the limit",
+              result_classic_count(&task->state.result));
+    error_prefix(&warning, "%s", input_file_name(task->workunit_path));
+    complain(&warning);
+}
+
+void print_faults(const Task *task) {
+    if (task->tally.faults == 0) return;
+    Error warning;
+    error_set(&warning, ERROR_DEVICE,
+              "%s gave wrong numbers for %zu stripes, which were searched again; check the hardware",
+              task->screen_name, task->tally.faults);
+    error_prefix(&warning, "%s", input_file_name(task->workunit_path));
+    complain(&warning);
+}
+
+void print_tally(size_t searched, size_t already_done, size_t failed, double seconds) {
+    fprintf(stderr, "%zu searched, %zu already done, %zu failed, in %s\n", searched, already_done, failed,
+            duration_to_text(seconds).text);
 }

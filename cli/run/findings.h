@@ -17,5 +17,7 @@ void print_findings(FILE *stream, const Task *task);
 
 void print_profile(FILE *stream, const Task *task);
 
-// On standard error: an overflow, and a screen's faults.
-void print_warnings(const Task *task);
+// On standard error: any overflow, any wrong numbers from a screen, and a batch's last line.
+void print_overflow(const Task *task);
+void print_faults(const Task *task);
+void print_tally(size_t searched, size_t already_done, size_t failed, double seconds);

@@ -91,12 +91,13 @@ static size_t run_batch(ScreenChoice choice, Error *error) {
     choice.backend = BACKEND_CPU;
     BatchOptions options = {.screens = choice,
                             .task.checkpoint_seconds = INFINITY,
-                            .watcher = {began, searching, advanced, ended, &millionths},
+                            .watcher = {began, searching, advanced, ended, NULL},
                             .expected = WORKUNITS};
-    Batch *batch = batch_start(&options, error);
+    BatchRunner *batch = batch_start(&options, error);
     assert_non_null(batch);
     for (int i = 0; i < WORKUNITS; i++)
-        if (!batch_add(batch, (BatchItem){path_of(i, "wu").text, .result_path = path_of(i, "sah").text}))
+        if (!batch_add(batch, (BatchItem){path_of(i, "wu").text, .result_path = path_of(i, "sah").text,
+                                          .context = &millionths}))
             break;
     BatchTally tally;
     bool whole = batch_finish(batch, &tally, error);
