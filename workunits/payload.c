@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { LINE_WIDTH = 64 };
+enum { LINE_WIDTH = 64, LINE_BYTES = LINE_WIDTH / 4 * 3 };
 
 static const char CLOSING[] = "</data"; // its small letters cannot be payload
 
@@ -163,7 +163,39 @@ static void copy_without_line_ends(Span text, char *characters) {
         if (!is_line_end(text.start[i])) *characters++ = text.start[i];
 }
 
+// Eight characters at once, with the first in the lowest byte. False if any cannot be payload.
+static bool decode_line(const char *line, uint8_t *bytes) {
+    uint64_t all = 0;
+    for (size_t i = 0; i < LINE_WIDTH / 8; i++) {
+        uint64_t word;
+        memcpy(&word, line + 8 * i, sizeof word);
+        all |= word -= 0x2020202020202020;
+        word = (word & 0x003F003F003F003F) | (word >> 2 & 0x0FC00FC00FC00FC0);
+        word = (word & 0x00000FFF00000FFF) | (word >> 4 & 0x00FFF00000FFF000);
+        word = (word & 0xFFFFFF) | word >> 32 << 24;
+        memcpy(bytes + 6 * i, &word, 6);
+    }
+    return (all & 0xC0C0C0C0C0C0C0C0) == 0 && line[LINE_WIDTH] == '\n';
+}
+
+// The quick way, for a payload that is just as it was written. False leaves it to the careful one.
+static bool decode_as_written(Encoded encoded, uint8_t *payload, size_t size) {
+    size_t lines = (encoded.characters + LINE_WIDTH - 1) / LINE_WIDTH;
+    const char *line = encoded.text.start + 1;
+    if (!fits(encoded.characters, size) || encoded.text.length != 1 + encoded.characters + lines ||
+        line[-1] != '\n')
+        return false;
+    size_t rest = encoded.characters;
+    for (; rest > LINE_WIDTH;
+         rest -= LINE_WIDTH, line += LINE_WIDTH + 1, payload += LINE_BYTES, size -= LINE_BYTES)
+        if (!decode_line(line, payload)) return false;
+    for (size_t i = 0; i < rest; i++)
+        if (line[i] > '_') return false;
+    return line[rest] == '\n' && decode(line, rest, payload, size);
+}
+
 static bool read_encoded(Encoded encoded, uint8_t *payload, size_t size, Error *error) {
+    if (decode_as_written(encoded, payload, size)) return true;
     size_t count;
     if (!count_characters(&encoded, &count, error)) return false;
     bool intact = count == encoded.characters;
@@ -226,8 +258,6 @@ bool payload_read(Markup *markup, const Tag *data, uint8_t *payload, size_t size
     return FAIL_AT(error, markup, data->start, "the encoding \"%.*s\" is neither x-setiathome nor binary",
                    SPAN_QUOTE(encoding));
 }
-
-enum { LINE_BYTES = LINE_WIDTH / 4 * 3 };
 
 // Three bytes make four characters, lowest bits first.
 static void spell_group(const uint8_t bytes[3], char *text) {
