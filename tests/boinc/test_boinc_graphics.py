@@ -86,7 +86,7 @@ def test_what_a_recording_did_not_say_is_not_shown(application, starsift, new_sl
     slot = new_slot(min(tmp_path.glob("units/*.wu"))).start(application)
     wait_for((slot.folder / "live.html").exists, "the page")
     workunit = part(slot, "workunit")
-    assert (workunit.get("ra"), workunit["target"]) == (None, "")
+    assert (workunit["start"], workunit.get("ra"), workunit["target"]) == ("", None, "")
 
 
 def test_a_page_that_cannot_be_written_costs_no_task(application, new_slot, small):

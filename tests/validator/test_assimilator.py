@@ -1,4 +1,5 @@
 import gzip
+import random
 import re
 import sqlite3
 import subprocess
@@ -46,6 +47,23 @@ def test_an_overflow_says_how_far_it_got(assimilator, starsift, tmp_path):
     last_rate = float(re.findall(r"<chirp_rate>([^<]+)", overflow)[-1])
     assert last_rate < 0
     assert tuple(query("SELECT overflow, overflow_drift FROM workunits")[0]) == (1, -last_rate)
+
+
+def test_what_is_known_of_the_observation_is_stored_and_nothing_else(assimilator, starsift):
+    saved(random.Random(1).randbytes(80_000), "dish.cu8")
+    told = "--target Vega --ra 18.6 --dec 38.8 --site 38.4,-79.8,807 --notch 100.001M:100.002M"
+    for name, flags in (("told", told.split()), ("untold", [])):
+        usual = "--rate", "10k", "--frequency", "100M", "--preset", "tracks", "--keep-dc"
+        starsift("split", "dish.cu8", *usual, *flags, "-o", name)
+        starsift("run", max(Path(name).glob("*.wu")), "-o", f"{name}.sah", "--backend", "cpu")
+        assimilator("--database", "db", name, f"{name}.sah")
+    columns = "recording, target, pointing_ra, pointing_decl, latitude, longitude, altitude, beam"
+    assert [*map(tuple, query(f"SELECT {columns} FROM workunits ORDER BY id"))] == [
+        ("dish.cu8", "Vega", 18.6, 38.8, 38.4, -79.8, 807, None),
+        ("dish.cu8", *[None] * 7),
+    ]
+    ((workunit, low, high),) = query("SELECT * FROM notches")
+    assert (workunit, low, high) == (1, pytest.approx(100.001e6, abs=50), pytest.approx(100.002e6, abs=50))
 
 
 def test_the_files_are_kept_and_a_name_never_leads_out_of_their_folder(assimilator, starsift, sky):
