@@ -10,18 +10,30 @@ static double stray(const PathPoint *point, TrackLine line) {
     return fabs(point->bin - line_at(line, point->time));
 }
 
-// By least squares, of the points that are no further than `within` from the line before.
+void line_sums_add(LineSums *sums, double time, double bin) {
+    if (sums->count++ == 0) sums->first_time = time, sums->first_bin = bin;
+    time -= sums->first_time, bin -= sums->first_bin;
+    sums->time += time, sums->bin += bin, sums->square += time * time, sums->product += time * bin;
+}
+
+TrackLine line_sums_fit(const LineSums *sums) {
+    double time = sums->time / sums->count, bin = sums->bin / sums->count,
+           variance = sums->square - sums->time * time;
+    double slope = variance > 1e-6 ? (sums->product - sums->time * bin) / variance : 0;
+    return (TrackLine){sums->first_bin + bin - slope * (sums->first_time + time), slope};
+}
+
+// Its own sweep smears it, and makes its middle less sure.
+double plain_tone_stray(double slope) {
+    return STRAIGHT_BINS + fmin(0.2 * fabs(slope), 2 * sqrt(fabs(slope)));
+}
+
+// Of the points that are no further than `within` from the line before.
 static TrackLine fit_line(const Path *path, TrackLine before, double within) {
-    double count = 0, time = 0, bin = 0, square = 0, product = 0;
-    const PathPoint *origin = &path->points[path->count / 2];
-    for (const PathPoint *point = path->points; point < path->points + path->count; point++) {
-        if (stray(point, before) > within) continue;
-        double x = (double)point->time - origin->time, y = (double)point->bin - origin->bin;
-        count++, time += x, bin += y, square += x * x, product += x * y;
-    }
-    double variance = square - time * time / count;
-    double slope = variance > 0 ? (product - time * bin / count) / variance : 0;
-    return (TrackLine){origin->bin + bin / count - slope * (origin->time + time / count), slope};
+    LineSums sums = {0};
+    for (const PathPoint *point = path->points; point < path->points + path->count; point++)
+        if (stray(point, before) <= within) line_sums_add(&sums, point->time, point->bin);
+    return line_sums_fit(&sums);
 }
 
 static double quantile(const Path *path, double share) {
@@ -39,8 +51,7 @@ static double usual_stray(const Path *path, TrackLine line, double share) {
 bool path_is_straight(const Path *path, double share, TrackLine *line) {
     *line = fit_line(path, (TrackLine){0}, INFINITY);
     *line = fit_line(path, *line, usual_stray(path, *line, share));
-    // A tone's own sweep smears it over each frame, and makes its middle less sure.
-    return usual_stray(path, *line, share) <= STRAIGHT_BINS + 0.2 * fabs(line->slope);
+    return usual_stray(path, *line, share) <= plain_tone_stray(line->slope);
 }
 
 double path_describe(const Path *path, TrackLine *line, double *time) {
@@ -51,7 +62,9 @@ double path_describe(const Path *path, TrackLine *line, double *time) {
     double width = spread > STRAIGHT_BINS ? spread : 0;
     if (straight) return width;
 
-    const PathPoint *middle = &path->points[path->count / 2];
+    const PathPoint *middle = path->points;
+    for (const PathPoint *point = path->points; point < path->points + path->count; point++)
+        if (fabs(point->time - *time) < fabs(middle->time - *time)) middle = point;
     line->start += middle->bin - line_at(*line, middle->time);
     *time = middle->time;
     double furthest = 0;

@@ -25,6 +25,18 @@ typedef struct {
     double *scratch; // one for each point
 } Path;
 
+// For a fit by least squares. All zeros is empty. Times and bins count from the first point, to keep their
+// digits.
+typedef struct {
+    double first_time, first_bin, count, time, bin, square, product;
+} LineSums;
+
+void line_sums_add(LineSums *sums, double time, double bin);
+TrackLine line_sums_fit(const LineSums *sums);
+
+// The bins by which a plain tone may seem to be off its line in one frame.
+double plain_tone_stray(double slope);
+
 // Fits a line, and says whether so large a `share` of the points lie on it as well as a plain tone's do.
 bool path_is_straight(const Path *path, double share, TrackLine *line);
 

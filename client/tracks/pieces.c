@@ -75,22 +75,22 @@ static double reach_of(const Member *member, const PathPoint *point) {
     return fmin(4 * extent - 3, extent + 100);
 }
 
+static double slope_between(const PathPoint *from, const PathPoint *to) {
+    return to->time > from->time ? (to->bin - from->bin) / (to->time - from->time) : 0;
+}
+
 // Whether most of `guest` lies within `bins` of the host's edge.
 static bool lies_along(const Member *guest, const Member *host, double bins) {
     if (guest->low > host->high + bins || guest->high < host->low - bins) return false;
     size_t near = 0;
     const PathPoint *at = host->points;
     for (const PathPoint *point = guest->points; point <= last_point(guest); point++) {
-        while (at < last_point(host) && fabsf(at[1].time - point->time) <= fabsf(at->time - point->time))
-            at++;
-        near +=
-            fabsf(at->time - point->time) <= 1 && fabsf(at->bin - point->bin) <= reach_of(host, at) + bins;
+        while (at + 1 < last_point(host) && at[1].time <= point->time) at++;
+        double bin = at->bin + slope_between(at, at + (at < last_point(host))) * (point->time - at->time);
+        near += point->time >= host->points->time - 1 && point->time <= last_point(host)->time + 1 &&
+                fabs(bin - point->bin) <= reach_of(host, at) + bins;
     }
     return 4 * near >= 3 * guest->piece.count;
-}
-
-static double slope_between(const PathPoint *from, const PathPoint *to) {
-    return to->time > from->time ? (to->bin - from->bin) / (to->time - from->time) : 0;
 }
 
 static double slope_at_end(const Member *member, bool last) {
@@ -114,12 +114,12 @@ static bool resumes(const Member *early, const Member *late, const TrackPlan *pl
 static bool wanders_on(const Member *early, const Member *late, const TrackPlan *plan) {
     const double soon = 16; // spectra
     const PathPoint *end = last_point(early), *start = late->points;
-    double gap = start->time - end->time,
-           slope = fmin(fabs(slope_at_end(early, true)), fabs(slope_at_end(late, false)));
+    double before = slope_at_end(early, true), after = slope_at_end(late, false);
+    double gap = start->time - end->time, slope = fmin(fabs(before), fabs(after));
     bool both_short = fmax(duration_of(early), duration_of(late)) < plan->spectra / 2.0;
-    return gap <= (both_short ? soon : 1) &&
-           fabsf(start->bin - end->bin) <=
-               fminf(end->extent, start->extent) + BESIDE_BINS + (slope + 4) * fabs(gap);
+    bool may_follow = both_short ? gap <= soon : gap <= 1 && fabs(after - before) <= 4 + slope;
+    return may_follow && fabsf(start->bin - end->bin) <=
+                             fminf(end->extent, start->extent) + BESIDE_BINS + (slope + 4) * fabs(gap);
 }
 
 typedef bool Sequel(const Member *early, const Member *late, const TrackPlan *plan);
@@ -130,11 +130,23 @@ static bool comes_before(const Member *early, const Member *late) {
            last_point(early)->time <= late->points->time + overlap;
 }
 
+// A wide source that stays in one band is traced now here and now there in it.
+static bool lies_in_band(const Member *guest, const Member *host) {
+    const double wide = 16, staying = 24;
+    bool fills_a_band = host->usual_extent >= wide &&
+                        host->high - host->low <= staying * host->usual_extent &&
+                        duration_of(host) >= duration_of(guest) / 2;
+    for (const PathPoint *point = guest->points; fills_a_band && point <= last_point(guest); point++)
+        if (point->bin < host->low || point->bin > host->high) return false;
+    return fills_a_band && guest->points->time <= last_point(host)->time &&
+           last_point(guest)->time >= host->points->time;
+}
+
 // A piece lies beside one host at most, so that a burst cannot tie together the tones that it falls between.
 static void join_alongside(Member *members, size_t count) {
     for (Member *guest = members; guest < members + count; guest++)
         for (Member *host = members; host < guest && guest->source == guest; host++) {
-            if (!lies_along(guest, host, BESIDE_BINS)) continue;
+            if (!lies_along(guest, host, BESIDE_BINS) && !lies_in_band(guest, host)) continue;
             unite(host, guest);
             guest->remnant = guest->piece.significance < fmax(SURE, source_of(host)->piece.significance / 10);
         }
@@ -247,7 +259,7 @@ static Signal source_signal(const Member *leader, const Path *path, const Header
         .detection_freq = wrap_into_band(header, header->base_hz + line_at(line, time) / seconds),
         .chirp_rate = to_single(line.slope / (seconds * seconds)),
         .fft_len = plan->length,
-        .duration = to_single(fmin(spectra, plan->spectra) * seconds),
+        .duration = to_single(fmin(spectra, 2 * fmin(time, plan->spectra - time)) * seconds),
         .width = to_single(fmin(width, plan->length) / seconds),
         .significance = to_single(leader->piece.significance),
     };

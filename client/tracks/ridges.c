@@ -105,7 +105,8 @@ static bool is_still_there(const Spectrogram *spectrogram, const Starts *starts,
 typedef struct {
     uint32_t frame;
     int32_t low, high; // its bins, both included
-    double centre, spread, excess, evidence;
+    double bins;       // those that count
+    double centre, spread, mean, excess, evidence;
 } Blob;
 
 // What a bin's power p says for its being at some level, and not noise, is gain * p - cost.
@@ -128,46 +129,57 @@ static void grow_edge(const Spectrogram *spectrogram, uint32_t frame, Level leve
     }
 }
 
-static Blob grow_blob(const Spectrogram *spectrogram, Blob blob, Level level) {
+// What the frames before say of the next blob. Something that crosses the ridge must not carry it off, so
+// only the bins within `reach` of the centre count toward where the blob is, and no power counts for more
+// than `brightest`.
+typedef struct {
+    double centre, leeway; // where its highest bin may be
+    double bins, reach, brightest;
+} Expected;
+
+static Blob grow_blob(const Spectrogram *spectrogram, Blob blob, Level level, const Expected *expected) {
     grow_edge(spectrogram, blob.frame, level, &blob.low, -1);
     grow_edge(spectrogram, blob.frame, level, &blob.high, 1);
-    double sum = 0, mass = 0, moment = 0, square = 0, bins = blob.high - blob.low + 1;
-    for (int32_t i = 0; i <= blob.high - blob.low; i++) {
-        double power = spectrogram_power(spectrogram, blob.frame, blob.low + i);
-        double weight = fmax(level.gain * power - level.cost, 1e-9);
-        sum += power, mass += weight, moment += weight * i, square += weight * i * i;
+    double sum = 0, mass = 0, moment = 0, square = 0;
+    blob.bins = blob.excess = 0;
+    for (int32_t bin = blob.low; bin <= blob.high; bin++) {
+        double power = spectrogram_power(spectrogram, blob.frame, bin), offset = bin - expected->centre;
+        if (fabs(offset) > expected->reach) continue;
+        double capped = fmin(power, expected->brightest),
+               weight = fmax(level.gain * capped - level.cost, 1e-9);
+        blob.bins++, blob.excess += power - 1, sum += capped;
+        mass += weight, moment += weight * offset, square += weight * offset * offset;
     }
-    double centre = moment / mass;
-    blob.centre = blob.low + centre;
-    blob.spread = 1.7 * sqrt(fmax(square / mass - centre * centre, 0)); // half the width of a flat top
-    blob.excess = sum - bins;
-    blob.evidence = (level.gain * sum - level.cost * bins) / BINS_ALIKE;
+    double offset = moment / mass;
+    blob.centre = expected->centre + offset;
+    blob.spread = 1.7 * sqrt(fmax(square / mass - offset * offset, 0)); // half the width of a flat top
+    blob.mean = sum / blob.bins;
+    blob.evidence = (level.gain * sum - level.cost * blob.bins) / BINS_ALIKE;
     return blob;
 }
 
 // Noise around a tone often passes for something wide and faint, so a blob pays for being wider than was
 // expected.
-static double merit(const Blob *blob, double expected_bins) {
-    return blob->evidence - 3 * exact_log(fmax((blob->high - blob->low + 3) / (expected_bins + 2), 1));
+static double merit(const Blob *blob, const Expected *expected) {
+    return blob->evidence - 3 * exact_log(fmax((blob->bins + 2) / (expected->bins + 2), 1));
 }
 
-// Around the highest bin from `low` to `high`. Its evidence pays for the choice of that bin and of the edges.
-static Blob find_blob(const Spectrogram *spectrogram, uint32_t frame, double low, double high,
-                      double expected_bins) {
+// Its evidence pays for the choice of its highest bin and of its edges.
+static Blob find_blob(const Spectrogram *spectrogram, uint32_t frame, const Expected *expected) {
     const double clear = 15, wide = 16;
     Blob peak = {.frame = frame, .evidence = -INFINITY};
-    float highest = 0;
-    for (int32_t bin = (int32_t)fmax(low, 0); bin <= fmin(high, spectrogram->plan->length - 1); bin++) {
-        float power = spectrogram_power(spectrogram, frame, bin);
+    double highest = 0, last = fmin(expected->centre + expected->leeway, spectrogram->plan->length - 1);
+    for (int32_t bin = (int32_t)ceil(fmax(expected->centre - expected->leeway, 0)); bin <= last; bin++) {
+        double power = spectrogram_power(spectrogram, frame, bin);
         if (power > highest) highest = power, peak.low = peak.high = bin;
     }
     if (highest == 0) return peak;
-    Blob blob = grow_blob(spectrogram, peak, BRIGHT);
-    for (int i = 0; i < 2 && (blob.evidence < clear || blob.high - blob.low >= wide); i++) {
-        Blob other = grow_blob(spectrogram, blob, i ? FAINT : DIM);
-        if (merit(&other, expected_bins) > merit(&blob, expected_bins) + 1) blob = other;
+    Blob blob = grow_blob(spectrogram, peak, BRIGHT, expected);
+    for (int i = 0; i < 2 && (blob.evidence < clear || fmax(blob.bins, expected->bins) >= wide); i++) {
+        Blob other = grow_blob(spectrogram, blob, i ? FAINT : DIM, expected);
+        if (merit(&other, expected) > merit(&blob, expected) + 1) blob = other;
     }
-    blob.evidence -= exact_log(high - low + 1) + 1.5;
+    blob.evidence -= exact_log(2 * expected->leeway + 1) + 1.5;
     return blob;
 }
 
@@ -187,31 +199,70 @@ typedef struct {
     size_t spared_count, spared_capacity;
 } Tracer;
 
+// The latest stretch of a ridge that is straight, but for a few blobs running where something crossed it.
+typedef struct {
+    LineSums sums;
+    int off_line; // blobs running
+} Straight;
+
+enum { SURELY_STRAIGHT = 8, LONGEST_CROSSING = 10 }; // blobs
+
+static void straight_add(Straight *straight, const Blob *blob) {
+    if (straight->sums.count >= 2) {
+        TrackLine line = line_sums_fit(&straight->sums);
+        if (fabs(line_at(line, blob->frame / 2.0) - blob->centre) > plain_tone_stray(line.slope)) {
+            if (straight->sums.count >= SURELY_STRAIGHT && ++straight->off_line <= LONGEST_CROSSING) return;
+            straight->sums = (LineSums){0};
+        }
+    }
+    straight->off_line = 0;
+    line_sums_add(&straight->sums, blob->frame / 2.0, blob->centre);
+}
+
+// `before` is a few blobs behind `end`, and the line is where they are thought to lead.
+static Blob next_blob(const Spectrogram *spectrogram, uint32_t frame, const Blob *end, const Blob *before,
+                      TrackLine line) {
+    double bins = fmin(end->bins, before->bins),
+           spread = fmin(end->spread, before->spread) * (before == end ? 2 : 1);
+    double leeway = spread + 1.5 + fabs((double)frame - end->frame) * (0.5 + 0.1 * fabs(line.slope));
+    Expected expected = {line_at(line, frame / 2.0), leeway, bins, leeway + 1.5 * bins + 8,
+                         12 + 8 * fmax(end->mean, before->mean)};
+    return find_blob(spectrogram, frame, &expected);
+}
+
+static TrackLine line_through(const Blob *before, const Blob *end) {
+    double slope =
+        before == end ? 0 : 2 * (end->centre - before->centre) / ((double)end->frame - before->frame);
+    return (TrackLine){end->centre - slope * end->frame / 2, slope};
+}
+
 // Steps from the `end` blob away from the `other` end, past frames where the ridge is lost or was cut out
 // with a stronger one. Returns the new end: where the evidence for going on was highest.
 static Blob *follow_ridge(const Spectrogram *spectrogram, Blob *end, const Blob *other, int step) {
     const double give_up = 25, lost_frame = 3;
+    Straight straight = {0};
+    for (const Blob *blob = other; blob != end + step; blob += step) straight_add(&straight, blob);
     Blob *best_end = end;
     double since_best = 0;
     for (int64_t frame = (int64_t)end->frame + step;
          frame >= 0 && frame < spectrogram->frames && since_best > -give_up; frame += step) {
         const Blob *before = end - step * MIN(llabs(end - other), 4);
-        double slope =
-            before == end ? 0 : (end->centre - before->centre) / ((double)end->frame - before->frame);
-        double frames = (double)(frame - end->frame), centre = end->centre + slope * frames;
-        if (centre < -0.5 || centre > spectrogram->plan->length - 0.5) break;
-        double reach = fmin(end->spread, before->spread) * (before == end ? 2 : 1) + 1.5 +
-                       fabs(frames) * (0.5 + 0.2 * fabs(slope));
-        Blob blob = find_blob(spectrogram, (uint32_t)frame, centre - reach + 1, centre + reach,
-                              fmin(end->high - end->low, before->high - before->low) + 1);
-        if (blob.evidence > 0) {
-            *(end += step) = blob;
-            since_best += blob.evidence;
-            if (since_best > 0) since_best = 0, best_end = end;
-        } else {
-            bool cut = spectrogram_power(spectrogram, (uint32_t)frame, (uint32_t)(centre + 0.5)) == 0;
-            since_best -= cut ? lost_frame / 8 : lost_frame;
+        bool is_straight = straight.sums.count >= SURELY_STRAIGHT;
+        TrackLine line = is_straight ? line_sums_fit(&straight.sums) : line_through(before, end);
+        double centre = line_at(line, (double)frame / 2);
+        if (centre < -0.5 || centre >= spectrogram->plan->length - 0.5) break;
+        bool was_cut = spectrogram_power(spectrogram, (uint32_t)frame, (uint32_t)(centre + 0.5)) == 0;
+        Blob blob = next_blob(spectrogram, (uint32_t)frame, end, before, line);
+        if (blob.evidence <= 0 && is_straight && !was_cut) // it may have turned
+            blob = next_blob(spectrogram, (uint32_t)frame, end, before, line_through(before, end));
+        if (blob.evidence <= 0) {
+            since_best -= was_cut ? lost_frame / 8 : lost_frame;
+            continue;
         }
+        *(end += step) = blob;
+        straight_add(&straight, end);
+        since_best += blob.evidence;
+        if (since_best > 0) since_best = 0, best_end = end;
     }
     return best_end;
 }
@@ -257,7 +308,9 @@ static bool take_ridge(Tracer *tracer, const Start *start, Pieces *pieces, Error
     Spectrogram *spectrogram = tracer->spectrogram;
     const TrackPlan *plan = spectrogram->plan;
     Blob *middle = tracer->blobs + spectrogram->frames;
-    *middle = find_blob(spectrogram, start->frame, start->low, start->low + start->width - 1, start->width);
+    double half_width = (start->width - 1) / 2.0;
+    *middle = find_blob(spectrogram, start->frame,
+                        &(Expected){start->low + half_width, half_width, start->width, INFINITY, INFINITY});
     Blob *last = follow_ridge(spectrogram, middle, middle, 1),
          *first = follow_ridge(spectrogram, middle, last, -1);
 
@@ -267,9 +320,8 @@ static bool take_ridge(Tracer *tracer, const Start *start, Pieces *pieces, Error
         excess += blob->excess;
         // The frames at the two ends are half empty, so what they see lies further in.
         double time = fmin(fmax(blob->frame / 2.0, 0.15), plan->spectra - 0.15);
-        tracer->path.points[blob - first] =
-            (PathPoint){(float)time, (float)(blob->centre - plan->bins_below), (float)blob->spread,
-                        (float)(blob->high - blob->low) / 2};
+        tracer->path.points[blob - first] = (PathPoint){(float)time, (float)(blob->centre - plan->bins_below),
+                                                        (float)blob->spread, (float)(blob->bins - 1) / 2};
     }
     if (evidence < EVIDENCE_TO_CUT) return true;
     tracer->path.count = (size_t)(last - first + 1);

@@ -101,6 +101,16 @@ def test_a_tone_of_any_strength_is_one_straight_track(tracks_in, db_hz):
     assert track["peak_power"] - 1 == pytest.approx(2 * 10 ** (db_hz / 10), rel=0.35)
 
 
+@pytest.mark.parametrize("db_hz", [20, 33])
+@pytest.mark.parametrize("crossing", ["satellite", "tone"])
+def test_bright_things_that_cross_keep_their_own_lines(tracks_in, crossing, db_hz):
+    other = tone(27, 950 + 0.1 * TIME**2, -35) if crossing == "satellite" else tone(21, 130, -2)
+    tracks = tracks_in(noise(np.random.default_rng(7)) + tone(db_hz, 0, 2) + other, track_odds=1e-3)
+    assert [track["width_hz"] for track in tracks if is_tone(track, 0, 2)] == [0]
+    (drift,) = (track["chirp_rate_hz_per_s"] for track in tracks if not is_tone(track, 0, 2))
+    assert drift == pytest.approx(-28.6 if crossing == "satellite" else -2, rel=0.02)
+
+
 def test_a_brief_tone_has_its_own_time(tracks_in):
     samples = noise(np.random.default_rng(3)) + tone(7, -300, 0.8) * (abs(TIME - 30) < 9)
     (track,) = tracks_in(samples, track_odds=1e-3)
