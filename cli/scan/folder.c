@@ -62,7 +62,6 @@ bool scan_folder_store(const ScanFolder *folder, const Workunit *workunit, Error
 
 bool scan_folder_offer(ScanFolder *folder, const Workunit *workunit, double worth, Error *error) {
     if (folder->keeps_all) return scan_folder_store(folder, workunit, error);
-    const char *name = workunit->header.name;
     pthread_mutex_lock(&folder->lock);
     KeptWorkunit *least = folder->kept;
     for (KeptWorkunit *kept = folder->kept; kept < folder->kept + COUNT_OF(folder->kept); kept++)
@@ -70,11 +69,9 @@ bool scan_folder_offer(ScanFolder *folder, const Workunit *workunit, double wort
     bool stored = true;
     if (worth > least->worth) {
         if (least->worth > 0) scan_folder_remove(folder, WORKUNIT_FILE, least->name);
-        memcpy(least->name, name, sizeof least->name);
+        memcpy(least->name, workunit->header.name, sizeof least->name);
         least->worth = worth;
         stored = scan_folder_store(folder, workunit, error);
-    } else {
-        scan_folder_remove(folder, WORKUNIT_FILE, name); // an earlier scan's may hold other samples
     }
     pthread_mutex_unlock(&folder->lock);
     return stored;

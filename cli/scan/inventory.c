@@ -8,6 +8,7 @@
 #include "base/input_file.h"
 #include "base/memory.h"
 #include "base/output_file.h"
+#include "base/text.h"
 
 // The file has a name a line, after one of these.
 enum { WORKUNIT_MARK = '+', FAILURE_MARK = '!' };
@@ -38,9 +39,15 @@ bool inventory_lists(const PathList *names, const char *name) {
     return names->count && bsearch(&name, names->paths, names->count, sizeof *names->paths, compare_names);
 }
 
+static ShortText suffix_of(ShardPlace place) {
+    ShortText suffix;
+    snprintf(suffix.text, sizeof suffix.text, ".%08" PRIx32 ".shard", place.digest);
+    return suffix;
+}
+
 static char *path_of(ShardPlace place, uint64_t index, Error *error) {
-    return allocate_text(error, "%s%sshard-%" PRIu64 "-of-%" PRIu64 ".%08" PRIx32, place.folder,
-                         folder_separator(place.folder), index, place.shard.count, place.digest);
+    return allocate_text(error, "%s%s%" PRIu64 "-of-%" PRIu64 "%s", place.folder,
+                         folder_separator(place.folder), index, place.shard.count, suffix_of(place).text);
 }
 
 // Does something to one shard's file, and says whether that went well.
@@ -95,13 +102,21 @@ static bool gather_shards(Inventory *inventory, ShardPlace place, bool *is_whole
     for (uint64_t i = 0; i < shard.count; i++)
         if (i != shard.index && !take_in(inventory, place, i, error)) return !file_allows(look_for, place, 0);
     *is_whole = file_allows(unlink, place, 0);
-    for (uint64_t i = 1; *is_whole && i < shard.count; i++) file_allows(unlink, place, i);
     return true;
+}
+
+// Those too that an unfinished start with another count of shards left.
+static void remove_all(ShardPlace place) {
+    PathList files;
+    folder_list(place.folder, suffix_of(place).text, &files, &(Error){0});
+    for (size_t i = 0; i < files.count; i++) unlink(files.paths[i]);
+    path_list_free(&files);
 }
 
 bool inventory_gather(Inventory *inventory, ShardPlace place, bool *is_whole, Error *error) {
     *is_whole = place.shard.count == 1;
     if (!*is_whole && !gather_shards(inventory, place, is_whole, error)) return false;
+    if (*is_whole) remove_all(place);
     inventory_sort(&inventory->workunits);
     inventory_sort(&inventory->failures);
     return true;

@@ -37,12 +37,13 @@ static void began(void *context, const Screens *screens) {
     pace_start(pace);
 }
 
-// The thumbnail is written first, so that a result always has one.
+// All this comes before the result, so that whatever stands beside a result is of the same samples.
 static void searching(void *context, const Task *task, const Screen *screen) {
     (void)screen;
+    ScanRun *run = ((ScanInput *)context)->run;
+    scan_folder_remove(&run->folder, WORKUNIT_FILE, task->workunit.header.name);
     Error error;
-    if (!thumbnail_write(&task->workunit, task->result_path, &error))
-        scan_complain(((ScanInput *)context)->run, &error);
+    if (!thumbnail_write(&task->workunit, task->result_path, &error)) scan_complain(run, &error);
 }
 
 static void advanced(void *context, double share) {

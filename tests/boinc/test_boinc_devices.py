@@ -22,6 +22,8 @@ WRONG_NUMBERS = {
         ({"gpu_device_num": 1, "gpu_type": "NVIDIA"}, [], "mock GPU 1"),
         ({"gpu_device_num": 0}, ["--device", "1"], "mock GPU 0"),
         ({}, ["--device", "1"], "mock GPU 1"),
+        ({"gpu_device_num": 1}, ["--backend", "cuda"], "mock GPU 1"),
+        ({"gpu_device_num": 1}, ["--backend=cpu"], "1 thread"),
         ({"ncpus": 3.5}, ["--nthreads", "2"], "3 threads"),
         ({"ncpus": 0.1}, ["--nthreads", "2"], "2 threads"),
         ({"ncpus": 0.1}, [], "1 thread"),
@@ -54,10 +56,9 @@ def test_an_unusable_gpu_postpones_the_task(new_slot, mock_application, small, a
     assert slot.log().count("is opened") == slot.log().count("is released") == bool(fault)
 
 
-def test_a_mistyped_flag_postpones_the_task(new_slot, application, small):
-    assert (
-        "--nthreads takes" in new_slot(small.path).start(application, "--nthreads", "two").postponement()[1]
-    )
+@pytest.mark.parametrize("flag", ["--nthreads", "--backend"])
+def test_a_mistyped_flag_postpones_the_task(new_slot, application, small, flag):
+    assert f"{flag} takes" in new_slot(small.path).start(application, flag, "two").postponement()[1]
 
 
 @pytest.mark.parametrize("fault", WRONG_NUMBERS)

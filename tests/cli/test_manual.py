@@ -34,8 +34,17 @@ def test_the_other_programs_have_an_example_too(build, program):
     assert program in example and set(re.findall(r"--[\w-]+", example)) <= set(flags_in(usage))
 
 
+def test_devices_are_listed_with_the_flags_that_choose_them(starsift):
+    lines = starsift("devices").stdout.splitlines()
+    assert {line.split()[1] for line in lines} == {"cuda", "opencl", "cpu"}
+    assert all(re.match(r"--backend \w+ +(--device \d+ +|none: )\S", line) for line in lines)
+    assert re.match(r"--backend cpu +--device 0 +CPU \(\d+ thread", lines[-1])
+
+
 def test_version_names_the_back_ends(starsift):
-    assert re.fullmatch(r"starsift \d+\.\d+\.\d+\nback ends: cpu(, cuda)?\n", starsift("--version").stdout)
+    assert re.fullmatch(
+        r"starsift \d+\.\d+\.\d+\nback ends: cpu(, cuda)?(, opencl)?\n", starsift("--version").stdout
+    )
 
 
 @pytest.mark.parametrize(

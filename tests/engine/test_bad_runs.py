@@ -98,7 +98,11 @@ def test_a_card_that_is_not_there(gpu, refusal, synth):
     assert "no GPU 999" in refusal(synth("a.wu"), "--device", 999)
 
 
-def test_without_a_gpu_cuda_is_an_error_and_auto_takes_the_cpu(refusal, starsift, synth, monkeypatch):
+def test_without_a_gpu_asking_for_one_is_an_error_and_auto_takes_the_cpu(
+    refusal, starsift, synth, monkeypatch
+):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    assert "no usable GPU" in refusal(synth("a.wu"), "--backend", "cuda")
+    monkeypatch.setenv("OCL_ICD_VENDORS", os.getcwd())
+    for backend in ("cuda", "opencl"):
+        assert "no usable GPU" in refusal(synth("a.wu"), "--backend", backend)
     assert re.match("Searching on CPU.*no GPU", starsift("run", "a.wu").stderr)

@@ -113,7 +113,9 @@ def test_no_command_takes_the_result_of_other_samples(starsift, synth, command):
 
 def test_shards_cover_the_work_once_in_any_order(starsift, folder):
     starsift("run", folder, "-o", "whole")
-    searched = [starsift("run", folder, "-o", "out", "--shard", f"{i}/2").stdout.count(" -> ") for i in (1, 0)]
+    searched = [
+        starsift("run", folder, "-o", "out", "--shard", f"{i}/2").stdout.count(" -> ") for i in (1, 0)
+    ]
     assert searched == [1, 2] and results_in("out") == results_in("whole")
     assert "0 searched, 0 already done, 0 failed" in starsift("run", folder, "--shard", "7/8").stderr
 
@@ -162,9 +164,11 @@ def test_an_ignored_sigint_stays_ignored(build, synth):
 
 
 def test_days_of_work_are_announced_before_they_begin(build, synth):
-    workunit = synth("vast.wu", "--samples", 1 << 22, "--drift-limit", 300, "--angle-range", 0)
+    workunit = synth("vast.wu", "--samples", 1 << 21, "--drift-limit", 4000, "--angle-range", 0)
     command = [build / "starsift", "run", workunit, "--backend", "cpu", "--threads", "1"]
-    with subprocess.Popen([*command, "--cpu-level", "portable"], stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [*command, "--cpu-level", "portable"], stderr=subprocess.PIPE, text=True
+    ) as process:
         lines = [process.stderr.readline() for _ in range(2)]
         process.kill()
     assert re.search(r"vast.wu: warning: .* about \d+ h \d+ min of work on CPU.*--checkpoint", lines[1])

@@ -103,6 +103,12 @@ def test_shards_at_once_do_too_even_if_some_are_empty(build, sky, whole):
     assert files_in("out") == whole
 
 
+def test_one_run_finishes_what_shards_began(scan, sky, whole):
+    scan(sky, "-o", "out", "--shard", "0/2")
+    assert " 0 already done" not in scan(sky, "-o", "out").stderr
+    assert files_in("out") == whole
+
+
 def test_a_shard_of_other_flags_does_not_count(scan, sky):
     scan(sky, "-o", "out", "--shard", "0/2", "--max-drift", 1)
     scan(sky, "-o", "out", "--shard", "1/2")
@@ -145,7 +151,9 @@ def test_a_pipe(scan, sky):
 def test_the_samples_of_a_scan_that_points_elsewhere_are_kept_as_evidence(scan, sky):
     scan(sky, "-o", "out", *NIGHT, "--target", "A", "--ra", 1, "--dec", 10)
     off = [record("off.cf32", seed=2, power=0), "--start", "2026-03-01T22:00:10Z"]
-    assert "Cutting evidence" in scan(*off, "-o", "out", "--target", "B", "--ra", 5, "--dec", 40).stderr
+    off += ["-o", "out", "--target", "B", "--ra", 5, "--dec", 40]
+    assert "Cutting evidence" in scan(*off).stderr
+    assert "Cutting evidence" not in scan(*off).stderr
     (row,) = candidates("out")
     assert row["scans_off"] == "1"
     assert names("out", ".wu") == {row["workunit"], row["workunit"].replace("sky", "off")}
