@@ -13,8 +13,9 @@ enum {
     MOST_TAKERS = 256,   // leaders of a workunit that take in others
     MOST_EACH_SIDE = 16, // leaders of a workunit that a passing path is held against
     MOST_LINKS = 64,
-    HOPEFUL_TRACKS = 4, // of each workunit: they look for company even if they are like noise
-    MOST_LOOKS = 16,    // independent detections that count toward a source's odds
+    MOST_MODULATED = 32, // the best tracks of a workunit, among which sidebands are looked for
+    HOPEFUL_TRACKS = 4,  // of each workunit: they look for company even if they are like noise
+    MOST_LOOKS = 16,     // independent detections that count toward a source's odds
     MUCH_FINER = 4,
 };
 
@@ -44,10 +45,14 @@ typedef struct {
     float *finest;    // by detection: for the best of a source, the narrowest bin among its leaders
 } Merger;
 
+static bool is_clear_track(const Detection *detection) {
+    return detection->path.kind == TRACK && stands_clear(detection->significance);
+}
+
 // A track knows more of its source's path than one of the five kinds does.
-int compare_detections(const Detection *a, const Detection *b) {
-    bool a_is_track = a->path.kind == TRACK && stands_clear(a->significance);
-    bool b_is_track = b->path.kind == TRACK && stands_clear(b->significance);
+static int compare_detections(const Detection *a, const Detection *b) {
+    bool a_is_track = is_clear_track(a);
+    bool b_is_track = is_clear_track(b);
     int order = ORDER(b_is_track, a_is_track);
     if (!order && a_is_track) order = ORDER(b->significance, a->significance);
     if (!order) order = ORDER(fminf(b->significance, BEYOND_DOUBT), fminf(a->significance, BEYOND_DOUBT));
@@ -159,6 +164,24 @@ static void join(Merger *merger, uint32_t seeker, const Path *path, uint32_t oth
     uint32_t better = compare_detections(&all[a], &all[b]) < 0 ? a : b;
     all[a].best = all[b].best = better;
     merger->finest[better] = fminf(merger->finest[a], merger->finest[b]);
+}
+
+// The clear tracks of a workunit come first, strongest first.
+static void join_sidebands(Merger *merger, size_t index) {
+    const Detection *all = merger->survey->detections;
+    const Coverage *workunit = &merger->survey->workunits[index];
+    uint32_t first = workunit->first, end = first;
+    while (end < first + workunit->count && end < first + MOST_MODULATED && is_clear_track(&all[end])) end++;
+    for (uint32_t carrier = first; carrier < end; carrier++)
+        for (uint32_t a = carrier + 1; a < end; a++) {
+            if (fabsf(all[a].path.rate - all[carrier].path.rate) > 2 * path_rate_doubt(&all[a].path))
+                continue;
+            for (uint32_t b = a + 1; b < end; b++) {
+                if (!are_sidebands(&all[carrier].path, &all[a].path, &all[b].path)) continue;
+                join(merger, a, &all[a].path, carrier);
+                join(merger, b, &all[b].path, carrier);
+            }
+        }
 }
 
 // The leaders that one has met, the closest first.
@@ -283,6 +306,7 @@ bool merge_detections(Survey *survey, Error *error) {
                      allocate(survey->detection_count, sizeof(float), error)};
     bool done = merger.leaders && merger.counts && merger.finest;
     for (size_t i = 0; done && i < survey->workunit_count; i++) choose_leaders(&merger, i);
+    for (size_t i = 0; done && i < survey->workunit_count; i++) join_sidebands(&merger, i);
     for (size_t i = 0; done && i < survey->workunit_count; i++) follow_leaders(&merger, i);
     free(merger.leaders);
     free(merger.counts);

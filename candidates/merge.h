@@ -5,6 +5,3 @@
 
 // Makes the survey's sources, each with its detections and its odds, in no order and with no verdict yet.
 bool merge_detections(Survey *survey, Error *error);
-
-// For sorting: the detection that describes a source better comes first.
-int compare_detections(const Detection *a, const Detection *b);

@@ -77,6 +77,18 @@ static bool periods_agree(const Path *a, const Path *b) {
     return ratio < MOST_HARMONICS + 0.5 && fabs(ratio - rint(ratio)) < PERIOD_TOLERANCE;
 }
 
+// Any tone near something far wider would fit it. The tone is part of it only at about the same time, and if
+// it shares its drift or is a short piece of its curve. A great width that goes nowhere is a tangle, not a
+// curve.
+static bool may_be_part(const Path *narrow, const Path *wide) {
+    enum { FAR_WIDER = 16, TANGLE_BINS = 1000 };
+    if (wide->width <= FAR_WIDER * (narrow->width + narrow->bin)) return true;
+    if (gap_between(narrow, wide) > fminf(narrow->duration, wide->duration) / 4) return false;
+    bool is_tangle = wide->width > TANGLE_BINS * wide->bin && fabsf(wide->rate) < path_rate_doubt(wide);
+    return fabsf(narrow->rate - wide->rate) < 3 * path_rate_doubt(narrow) ||
+           (narrow->duration < wide->duration / 2 && !is_tangle);
+}
+
 // A track holds its source all along its span, to within its width. So two of one source keep together
 // wherever both last, and otherwise the end of the first leads to the start of the second.
 static Fit fit_tracks(const Path *first, const Path *second) {
@@ -84,7 +96,9 @@ static Fit fit_tracks(const Path *first, const Path *second) {
     double bend = SLOW_BEND * fabsf(first->rate) * (second->time - first->time);
     Fit fit = {.hz_room = 2.5 * (first->bin + second->bin) + 1.25 * (first->width + second->width),
                .rate_room = 3 * (first_doubt + second_doubt) + bend};
-    if (fabsf(first->rate - second->rate) > fit.rate_room) return NO_FIT;
+    const Path *wide = first->width > second->width ? first : second,
+               *narrow = wide == first ? second : first;
+    if (fabsf(first->rate - second->rate) > fit.rate_room || !may_be_part(narrow, wide)) return NO_FIT;
 
     double from = fmax(first->time - first->duration / 2, second->time - second->duration / 2);
     double to = fmin(first->time + first->duration / 2, second->time + second->duration / 2);
@@ -92,10 +106,6 @@ static Fit fit_tracks(const Path *first, const Path *second) {
     if (from <= to) {
         miss = fmax(miss, fabs(path_freq_at(first, to) - path_freq_at(second, to)));
     } else {
-        // Something wide, at another time, would fit any tone near it.
-        bool are_unlike =
-            (path_is_wide(first) && second->width == 0) || (path_is_wide(second) && first->width == 0);
-        if (are_unlike && from - to > fminf(first->duration, second->duration) / 4) return NO_FIT;
         double mean_rate = (first->rate + second->rate) / 2; // which is exact for an even curve
         miss = fabs(path_freq_at(first, to) + mean_rate * (from - to) - path_freq_at(second, from));
         fit.hz_room += (first_doubt + second_doubt) / 2 * (from - to);
@@ -127,6 +137,15 @@ Fit paths_fit(const Path *a, const Path *b) {
     if (a->kind == TRACK && b->kind == TRACK) return a->time <= b->time ? fit_tracks(a, b) : fit_tracks(b, a);
     bool a_is_line = a->kind == TRACK || (b->kind != TRACK && a->bin <= b->bin);
     return a_is_line ? fit_point(a, b) : fit_point(b, a);
+}
+
+bool are_sidebands(const Path *carrier, const Path *a, const Path *b) {
+    double doubt = path_rate_doubt(a) + path_rate_doubt(b), weaker = fminf(a->power, b->power) - 1;
+    double stronger = fmaxf(a->power, b->power) - 1;
+    return fabsf(a->rate - carrier->rate) < doubt && fabsf(b->rate - carrier->rate) < doubt &&
+           stronger < 3 * weaker && 2 * stronger < carrier->power - 1 &&
+           fabs(path_freq_at(a, carrier->time) + path_freq_at(b, carrier->time) - 2 * carrier->freq) <
+               2 * carrier->bin;
 }
 
 double path_leeway(const Path *path, double time) {

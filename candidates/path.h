@@ -69,6 +69,9 @@ typedef struct {
 
 Fit paths_fit(const Path *a, const Path *b);
 
+// Whether two tracks are alike, and mirror each other about a stronger one, as modulation makes them.
+bool are_sidebands(const Path *carrier, const Path *a, const Path *b);
+
 // A quick test for paths_fit: two paths that fit are, at any time, no further apart than their leeways added.
 double path_leeway(const Path *path, double time);
 

@@ -138,12 +138,27 @@ PRINTF_LIKE(2) static void say(Words *words, const char *format, ...) {
     va_end(arguments);
 }
 
-static void say_where(Words *words, const Coverage *own, const Coverage *other) {
-    if (*other->target && strcmp(own->target, other->target) != 0)
-        say(words, " while pointing elsewhere, at %s", other->target);
+static void say_elsewhere(Words *words, const Coverage *own, const Coverage *other, bool is_faint) {
+    bool are_named = *own->target && *other->target && strcmp(own->target, other->target) != 0;
+    if (are_named) say(words, "seen at %s, and ", own->target);
+    say(words, "also %s%swhile pointing elsewhere", are_named ? "" : "seen ",
+        is_faint ? "below the threshold " : "");
+    if (are_named) say(words, ", at %s", other->target);
+    if (own->scan == other->scan) say(words, ", as the telescope sweeps on");
+}
+
+static void say_steady(Words *words, const Survey *survey, const Source *source) {
+    const Detection *best = source_best(survey, source);
+    const Coverage *own = &survey->workunits[best->workunit];
+    if (source->is_wide)
+        say(words, "does not drift beyond its own width of %.0f Hz", best->path.width);
+    else if (source->rate_doubt <= FINE_DRIFT)
+        say(words, "does not drift, to within %.1g Hz/s", source->rate_doubt);
     else
-        say(words, " while pointing elsewhere%s",
-            own->scan == other->scan ? ", as the telescope sweeps on" : "");
+        say(words, "does not drift, though %.*f Hz/s might not show", source->rate_doubt < 10,
+            source->rate_doubt);
+    if (own->overflow && source->rate == 0 && best->path.kind != TRACK)
+        say(words, "; its search overflowed at %.2g Hz/s", own->drift_reached);
 }
 
 static void say_merits(Words *words, const Survey *survey, const Source *source) {
@@ -168,8 +183,7 @@ Words reason_in_words(const Survey *survey, const Source *source) {
     case UNEXPLAINED: say_merits(&words, survey, source); break;
     case SEEN_ELSEWHERE:
     case FAINT_ELSEWHERE:
-        say(&words, "also seen%s", source->reason == FAINT_ELSEWHERE ? ", below the threshold," : "");
-        say_where(&words, own, &survey->workunits[source->witness]);
+        say_elsewhere(&words, own, &survey->workunits[source->witness], source->reason == FAINT_ELSEWHERE);
         break;
     case IN_ZONE: {
         const Zone *zone = &survey->zones.items[source->witness];
@@ -177,15 +191,7 @@ Words reason_in_words(const Survey *survey, const Source *source) {
         if (*zone->label) say(&words, ": %s", zone->label);
         break;
     }
-    case STEADY:
-        if (source->rate_doubt <= FINE_DRIFT)
-            say(&words, "does not drift, to within %.1g Hz/s", source->rate_doubt);
-        else
-            say(&words, "does not drift, though %.*f Hz/s might not show", source->rate_doubt < 10,
-                source->rate_doubt);
-        if (own->overflow && source->rate == 0 && source_best(survey, source)->path.kind != TRACK)
-            say(&words, "; its search overflowed at %.2g Hz/s", own->drift_reached);
-        break;
+    case STEADY: say_steady(&words, survey, source); break;
     case FREQUENCY_RECURS:
     case PERIOD_RECURS:
         say(&words, "its %s recurs at %u or more places on the sky",

@@ -13,6 +13,9 @@ enum { MOST_PANELS = 8, COLUMNS = 1024, ROWS = 192 };
 // Scans are near if no more than this lies between them: seconds, and widths of a subband.
 static const double LONGEST_PAUSE = 1800, WIDEST_GAP = 100;
 
+// One spur would otherwise take all the colours.
+static const double BRIGHTEST = 16;
+
 typedef struct {
     Survey *survey;
     const Scan **in_time;
@@ -94,7 +97,7 @@ static bool paint(void *context, size_t index, void *item, Error *error) {
     for (size_t cell = 0; cell < columns * THUMBNAIL_ROWS; cell++) {
         Pixels down = pixels_of(time, cell / columns, THUMBNAIL_ROWS, painter->down, ROWS);
         Pixels across = pixels_of(band, cell % columns, columns, painter->across, COLUMNS);
-        double power = thumbnail_power(fetched->thumbnail.levels[cell]);
+        double power = fmin(thumbnail_power(fetched->thumbnail.levels[cell]), BRIGHTEST);
         for (size_t y = down.first; y < down.end; y++)
             for (size_t x = across.first; x < across.end; x++)
                 painter->sums[y][x] += power, painter->counts[y][x]++;

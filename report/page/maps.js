@@ -21,22 +21,27 @@ function markPaths(points) {
   return [...paths.values()].reverse().map(({ kind, d }) => svg("path", { d, class: `mark ${kind}` }));
 }
 
+// A label stands to the right of its mark, or to the left if that is taken.
 function markLabels(points, plot) {
-  const placed = [];
-  for (const point of points) {
-    if (placed.length === MOST_LABELS) break;
-    const crowded = placed.some(({ x, y }) => Math.abs(x - point.x) < 24 && Math.abs(y - point.y) < 13);
-    if (point.detection.source.best === point.detection && !crowded) placed.push(point);
-  }
-  return placed.map(({ detection, x, y }) => {
-    const side = x > plot.right - 30 ? -1 : 1;
-    return label(x + side * (markRadius(detection) + 5), clamp(y + 4, plot.top + 11, plot.bottom - 2),
-      detection.source.rank, side > 0 ? "start" : "end", { class: "note label" });
+  const bests = points.filter(({ detection }) => detection.source.best === detection).slice(0, MOST_LABELS);
+  const taken = [...bests];
+  return bests.flatMap(({ detection, x, y }) => {
+    const isFree = (at) => at > plot.left + 8 && at < plot.right - 8 &&
+      !taken.some((other) => Math.abs(other.x - at) < 13 && Math.abs(other.y - y) < 13);
+    const at = [x + 17, x - 17].find(isFree);
+    if (!at) return [];
+    taken.push({ x: at, y });
+    return [label(at, clamp(y + 4, plot.top + 11, plot.bottom - 2), detection.source.rank, "middle", { class: "note label" })];
   });
 }
 
+function verdictDots(points) {
+  return points.slice(0, MOST_PATHS).reverse().map(({ detection, x, y }) =>
+    svg("circle", { class: `dot ${detection.source.verdict}`, cx: x, cy: y, r: 4 }));
+}
+
 // Returns a function that draws marks. Pointing near one names it, and a click opens its evidence.
-function markLayer(container) {
+function markLayer(container, drawMarks = markPaths) {
   let points = [];
   const tip = html("div", { class: "tip", hidden: "" });
   const nearest = (event) => {
@@ -62,7 +67,7 @@ function markLayer(container) {
   };
   return (plot, shown, position) => {
     points = shown.map((detection) => ({ detection, ...position(detection) }));
-    return [...markPaths(points), ...markLabels(points, plot)];
+    return [...drawMarks(points), ...markLabels(points, plot)];
   };
 }
 
@@ -96,7 +101,7 @@ function hatching() {
 // What no result covers stays hatched, and what was searched only in part is hatched over its picture.
 function showPanel(container, { across, down, picture }) {
   const holds = ({ freq, time }) => freq >= across[0] && freq <= across[1] && time >= down[0] && time <= down[1];
-  const marks = markLayer(container);
+  const marks = markLayer(container, verdictDots);
   const marked = (data.overview ? shortList : sources).map((source) => source.best).filter(holds);
   const paths = shortList.flatMap(firstOfEachWorkunit).filter((d) => d.kind !== "autocorr");
   const whole = { band: across, start: down[0], duration: down[1] - down[0] };

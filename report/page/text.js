@@ -112,7 +112,7 @@ function briefOdds(expected) {
 // A shape is a polygon about the origin, so that kinds differ without colour too.
 const KINDS = {
   track: {
-    title: "Track", noun: "a track", shape: [[0.2, -1.3], [1.3, -1.3], [-0.2, 1.3], [-1.3, 1.3]],
+    title: "Track", noun: "a track", shape: [[0.2, -1.1], [1, -1.1], [-0.2, 1.1], [-1, 1.1]],
     about: "A lasting signal: power added up along its path through time and frequency.",
   },
   spike: {

@@ -55,6 +55,18 @@ def test_a_curve_is_followed_through_subbands_and_windows_and_spares_what_it_cro
     assert sorted(sizes(rows())) == [1, pieces]
 
 
+def test_a_tangle_of_interference_does_not_swallow_a_tone_within_its_width(write, rows):
+    tangle = {"hz": 4000, "chirp_rate": -3, "width": 3500, "significance": 5000}
+    write("a", [tangle, tone(3000, 2), tone(5000, 1, duration=20), {"hz": 4050, "chirp_rate": -3}])
+    assert sizes(rows()) == [1, 2, 1]
+
+
+def test_sidebands_belong_to_their_carrier_but_equal_tones_in_a_row_do_not(write, rows):
+    carrier = tone(2000, 0.5, peak_power=400, significance=900)
+    write("a", [carrier, *(tone(hz, 0.5) for hz in (1900, 1950, 2050, 2100, 5000, 6000, 7000))])
+    assert sizes(rows()) == [5, 1, 1, 1]
+
+
 def test_spikes_are_followed_across_gaps_but_not_for_ever(write, rows):
     write("a", [spike(10, 1000, 5)])
     write("b", [spike(200, 1950, 5), spike(200, 1960, 5), spike(200, 1949.9, -5)], start=150)

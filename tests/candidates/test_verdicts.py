@@ -60,7 +60,8 @@ def test_a_cadence_keeps_what_only_its_target_has(write, rows, told):
     ]
     assert "in 3 of 3 scans of its target; not listed in 3 scans of other places" in found[0]["reason"]
     assert "in 1 of 3 scans" in found[1]["reason"]
-    assert found[3]["reason"] == "also seen while pointing elsewhere" + (", at C" if told != "places" else "")
+    named = "seen at A, and also while pointing elsewhere, at C"
+    assert found[3]["reason"] == ("also seen while pointing elsewhere" if told == "places" else named)
 
 
 def test_two_names_for_one_place_and_a_made_up_pointing_reject_nothing(write, rows):
