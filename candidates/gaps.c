@@ -111,7 +111,7 @@ static Cluster cluster_from(const Survey *survey, const Gap *first, const Gap *l
         const Coverage *workunit = &survey->workunits[cluster.end->workunit];
         cluster.least_reached = fmin(cluster.least_reached, workunit->drift_reached);
         cluster.most_reached = fmax(cluster.most_reached, workunit->drift_reached);
-        cluster.asked = fmax(cluster.asked, workunit->classic_drift);
+        if (workunit->has_settings) cluster.asked = fmax(cluster.asked, workunit->classic_drift);
         cluster.tracks_left_out += workunit->tracks_left_out;
     }
     return cluster;
@@ -125,7 +125,8 @@ static void print_cluster(FILE *stream, const Survey *survey, const Cluster *clu
         fprintf(stream, ": reached a drift of %.2g", cluster->least_reached);
         if (cluster->most_reached > cluster->least_reached)
             fprintf(stream, " to %.2g", cluster->most_reached);
-        fprintf(stream, " of %.3g Hz/s", cluster->asked);
+        if (cluster->asked > 0) fprintf(stream, " of %.3g", cluster->asked);
+        fputs(" Hz/s", stream);
     }
     if (first->kind == GAP_CROWDED) fprintf(stream, ": %.0f tracks", cluster->tracks_left_out);
     if (first->kind != GAP_NOTCH && count == 1 && first->workunit != NO_INDEX) {

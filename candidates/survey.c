@@ -119,6 +119,7 @@ static Coverage coverage_of(const Survey *survey, const Header *header) {
         .track_drift = has_tracks ? (float)settings->tracks.drift_limit : -1,
         .classic_drift = -1,
         .first = (uint32_t)survey->detection_count,
+        .has_settings = header->text != NULL,
         .is_undated = origin->is_undated || (is_cut && origin->scan.high_hz == 0 &&
                                              floor(header->start_julian_date - MADE_UP_DATE) == 0),
     };

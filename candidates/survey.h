@@ -45,8 +45,9 @@ typedef struct {
     uint32_t first, count;            // its detections
     uint32_t scan, notch_count, tracks_left_out;
     bool has_result, overflow, has_site, is_undated, points_of_date;
-    bool is_unusable; // its workunit's file
-    bool wanted;      // the evidence for the short list needs its samples
+    bool has_settings; // else it is a row that release 1.0.0 stored, and its drifts are only the usual ones
+    bool is_unusable;  // its workunit's file
+    bool wanted;       // the evidence for the short list needs its samples
 } Coverage;
 
 // One unbroken look at one place, in any number of workunits.

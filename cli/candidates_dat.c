@@ -25,6 +25,7 @@ static void print_heading(FILE *stream, const Survey *survey) {
     for (size_t i = 0; i < survey->workunit_count; i++)
         if (survey->workunits[i].start < first->start) first = &survey->workunits[i];
     double seconds = survey->scans ? survey->scans[first->scan].end - first->start : 0;
+    double drift = first->track_drift >= 0 ? first->track_drift : first->classic_drift;
     double bin = survey->source_count ? source_best(survey, survey->sources)->path.bin : NAN;
 
     fprintf(stream, "%s# File ID: ", RULE);
@@ -36,7 +37,7 @@ static void print_heading(FILE *stream, const Survey *survey) {
     print_angle(stream, "RA", first->place.ra, 'h');
     print_angle(stream, "DEC", first->place.dec, 'd');
     fprintf(stream, "\n# DELTAT: %.6f\tDELTAF(Hz): %.6f\tmax_drift_rate: %.6f\tobs_length: %.6f\n", 1 / bin,
-            bin, first->track_drift >= 0 ? first->track_drift : first->classic_drift, seconds);
+            bin, first->has_settings ? drift : NAN, seconds);
     fputs(
         "# --------------------------\n"
         "# Top_Hit_# \tDrift_Rate \tSNR \tUncorrected_Frequency \tCorrected_Frequency \tIndex \tfreq_start \t"

@@ -178,7 +178,7 @@ static void plan_stack(Stack *stack, const Source *source) {
         if (one->path.kind == TRACK && strip_of(stack, one->workunit) < stack->strips.count)
             stray = fmax(stray, fabs(one->path.freq - path_freq_at(&path, one->path.time)));
     stack->strips.path = path;
-    stack->strips.bin_hz = strips_bin_hz(&path, stray);
+    stack->strips.bin_hz = strips_bin_hz(&path, stray, survey->workunits[wanted.items[0]].sample_rate);
 }
 
 typedef struct {

@@ -239,7 +239,7 @@ static bool print_track(Json *json, const Prepared *prepared, const Signal *sign
     if (!strips) return false;
     double start = julian_to_seconds(header->start_julian_date);
     strips->path = path_of_signal(header, signal);
-    strips->bin_hz = strips_bin_hz(&strips->path, signal->width);
+    strips->bin_hz = strips_bin_hz(&strips->path, signal->width, header->sample_rate);
     strips->times[strips->count++] = (Range){start, start + searched_samples(header) / header->sample_rate};
     Dedrifted dedrifted;
     bool printed = dedrift(header, prepared->samples, &strips->path, whole_band(header), strips->bin_hz,

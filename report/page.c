@@ -35,8 +35,8 @@ static void print_workunit(Json *json, const Survey *survey, uint32_t index) {
     json_number(json, "dec", workunit->place.dec, FINE_DIGITS - 2);
     json_number(json, "angleRange", workunit->sweep, ROUGH_DIGITS);
     json_number(json, "trackDrift", workunit->track_drift < 0 ? NAN : workunit->track_drift, ROUGH_DIGITS);
-    json_number(json, "fastestDrift", workunit->classic_drift < 0 ? NAN : workunit->classic_drift,
-                ROUGH_DIGITS);
+    bool states_drift = workunit->has_settings && workunit->classic_drift >= 0;
+    json_number(json, "fastestDrift", states_drift ? workunit->classic_drift : NAN, ROUGH_DIGITS);
     json_number(json, "driftReached", workunit->overflow ? workunit->drift_reached : NAN, ROUGH_DIGITS);
     json_flag(json, "overflow", workunit->overflow);
     json_flag(json, "hasResult", workunit->has_result);

@@ -6,8 +6,8 @@
 // More rows than this leave too little in each for a faint tone to show.
 enum { MOST_ROWS_A_STRIP = 48 };
 
-double strips_bin_hz(const Path *path, double stray_hz) {
-    return fmax(path->bin, 1.25 * stray_hz / (STRIP_COLUMNS / 4.0));
+double strips_bin_hz(const Path *path, double stray_hz, double sample_rate) {
+    return fmax(path->bin, fmin(1.25 * stray_hz, sample_rate / 2) / (STRIP_COLUMNS / 4.0));
 }
 
 static size_t rows_a_strip(const Strips *strips) {

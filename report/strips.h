@@ -17,8 +17,8 @@ typedef struct {
     double spectrum[STRIP_COLUMNS], spectra; // summed while the path lasts
 } Strips;
 
-// The bin that shows all that is within `stray_hz` of a path.
-double strips_bin_hz(const Path *path, double stray_hz);
+// The bin that shows all that is within `stray_hz` of a path, or else a whole subband.
+double strips_bin_hz(const Path *path, double stray_hz, double sample_rate);
 
 void strips_add(Strips *strips, size_t strip, const Dedrifted *dedrifted);
 

@@ -87,7 +87,7 @@ function skyFact() {
 // An overflow stops the five kinds, but never the tracks.
 function driftFact() {
   const tracks = spanOf(searched.filter((w) => w.trackDrift !== null).map((w) => w.trackDrift));
-  const rest = spanOf(searched.filter((w) => w.fastestDrift !== null).map((w) => w.driftReached ?? w.fastestDrift));
+  const rest = spanOf(searched.map((w) => w.driftReached ?? w.fastestDrift).filter((drift) => drift !== null));
   if (tracks) return ["Drift searched", `±${tracks} Hz/s`, `for tracks${rest && `, and ±${rest} for the rest`}`];
   const stopped = searched.some((w) => w.overflow);
   return ["Drift searched", rest ? `±${rest} Hz/s` : "Not known", stopped ? "as far as overflows let it" : ""];

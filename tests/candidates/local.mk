@@ -1,2 +1,3 @@
 check_PROGRAMS += tests/candidates/tone_test
 check_PROGRAMS += tests/candidates/json_test
+check_PROGRAMS += tests/candidates/thumbnail_test

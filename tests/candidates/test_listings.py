@@ -106,4 +106,6 @@ def test_a_database_gives_what_its_results_do(starsift, build, write, rows, sour
     )
     clear = [row["kind"] for row in rows("old.sqlite") if row["verdict"] != "noise"]
     assert {"gaussian", "autocorr", "spike", "pulse"} == set(clear)
-    assert "1 workunit with no result" in starsift("candidates", "old.sqlite").stdout
+    text = starsift("candidates", "old.sqlite").stdout
+    assert "1 workunit with no result" in text
+    assert "reached a drift of 0.95 Hz/s" in text  # and not "of 100", which is only the usual limit

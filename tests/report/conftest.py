@@ -64,6 +64,31 @@ def recording(starsift, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def cadence(starsift, tmp_path_factory):
+    """Scans A, B, A, with no pointing. The tone at -1000 Hz is in A alone, and that at +2000 in all.
+
+    Only the first scan's result lists them, as if they were below the threshold in the others. In B another
+    tone crosses the line of the first.
+    """
+    folder = tmp_path_factory.mktemp("cadence")
+    rate, random = 8000, np.random.default_rng(2)
+    for scan, target in enumerate("ABA"):
+        time = 20 * scan + np.arange(16 * rate) / rate
+        tones = [(2000, 0.5, 0.03), (-1000, -0.7, 0.03) if target == "A" else (-1140, 4.3, 0.05)]
+        samples = random.normal(size=(len(time), 2)) @ [1, 1j]
+        for hz, drift, size in tones:
+            samples += 1.5 * size * np.exp(2j * np.pi * (hz + drift * time / 2) * time)
+        samples.astype("<c8").tofile(folder / f"scan{scan}.cf32")
+        flags = ["--rate", rate, "--frequency", "100M", "--start", f"2026-03-01T22:15:{20 * scan:02}Z"]
+        flags += ["--target", target, "--preset", "tracks", "--max-drift", 1, "--coherence", 1]
+        starsift("split", folder / f"scan{scan}.cf32", *flags, "-o", folder / "workunits")
+    starsift("run", folder / "workunits", "-o", folder / "results", "--backend", "cpu")
+    for result in (folder / "results").glob("scan[12]*"):
+        result.write_text(re.sub("<track>.*</track>", "", result.read_text(), flags=re.DOTALL))
+    return folder
+
+
+@pytest.fixture(scope="session")
 def stated(starsift):
     """A result's reported signals, as `inspect` gives them."""
 

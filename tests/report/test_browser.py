@@ -127,3 +127,20 @@ def test_a_crowd_is_listed_a_part_at_a_time(show, crowded):
     assert len(page.each("tbody tr")) == 500
     page.click("tbody tr:last-child")
     assert "--figures" in page.each("article:focus")[0]
+
+
+def test_a_cadence_is_stacked_and_nothing_unknown_is_shown_as_a_fact(show, cadence):
+    page = show(cadence, width=360)
+    assert page.each("html", "node.scrollWidth <= node.clientWidth") == [True]
+    assert page.each("#short-list .badge") == ["Candidate", "Interference"]
+    assert len(page.each("#band .path")) == 2
+    page.click("#short-list li:first-child button")
+    assert [text[:7] for text in page.each("article:focus .over")] == ["A · on ", "B · off", "A · on "]
+    assert "0h" not in page.each("#facts")[0]
+
+
+def test_an_overflow_is_shaded_and_the_drift_is_what_it_reached(show, searched):
+    page = show(*searched("--tone", "freq=-2000,power=0.1", limit=5))
+    assert "±0 Hz/s" in page.each("#facts")[0]
+    assert "filled up in 1 workunit" in page.each("#unsearched")[0]
+    assert page.each("#band .gap", "node.getBBox().width > 500") == [True]

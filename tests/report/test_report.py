@@ -91,6 +91,41 @@ def test_an_overview_has_each_tone_once(page_data, recording, with_workunits):
     assert bool(data["evidence"]) == bool(data["tones"]) == with_workunits
 
 
+def test_scans_that_do_not_list_a_candidate_are_looked_into(page_data, cadence):
+    unchecked = [row["reason"] for row in page_data(cadence / "results")["verdicts"].values()]
+    assert unchecked == 2 * ["drifts; in 1 of 2 scans of its target; not listed in 1 scan of other places"]
+
+    data = page_data(cadence)
+    assert {round(row["rate"], 1): row["reason"] for row in data["verdicts"].values()} == {
+        -0.7: "drifts; in 2 of 2 scans of its target; no trace in 1 scan of other places",
+        0.5: "seen at A, and also below the threshold while pointing elsewhere, at B",
+    }
+    for stack in (data["stacks"][best] for best in data["verdicts"]):
+        assert [(scan["target"], scan["elsewhere"]) for scan in stack["scans"]] == list(zip("ABA", [0, 1, 0]))
+        spectrum = stack["curve"]["values"]
+        assert spectrum.index(max(spectrum)) == len(spectrum) // 2
+
+
+def test_the_workunits_that_are_wanted_are_those_on_the_sources_paths(starsift, cadence):
+    shutil.copytree(cadence, "all")
+    starsift(
+        "synth", "-o", "all/workunits/idle.wu", "--samples", 1 << 15, "--only-tracks", "--drift-limit", 1
+    )
+    starsift("run", "all/workunits/idle.wu", "-o", "all/results", "--backend", "cpu")
+    wanted = starsift("candidates", "all", "--format", "workunits").stdout.split()
+    assert sorted(map(Path, wanted)) == sorted(Path("all/workunits").glob("scan*"))
+
+
+def test_a_track_has_its_evidence_on_the_page_of_one_workunit(starsift, page_data, cadence):
+    pair = [next((cadence / part).glob("scan0*")) for part in ("workunits", "results")]
+    data = page_data(*pair)
+    for best in data["detections"][:2]:
+        assert max(data["stacks"][str(best["id"])]["curve"]["values"]) == pytest.approx(
+            best["power"], rel=0.2
+        )
+    assert "0 spikes" in starsift("refine", *pair).stdout
+
+
 def test_a_bad_result_is_named_and_left_out_of_an_overview(starsift, page_data, recording):
     shutil.copytree(recording[1], "results")
     good, bad = sorted(Path("results").iterdir())[:2]
