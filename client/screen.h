@@ -19,7 +19,8 @@ typedef struct {
     uint32_t first_pair, pair_count;
     Bars bars;
     Probe probe;
-    bool careful; // use no arithmetic below single precision
+    bool careful;          // use no arithmetic below single precision
+    uint32_t signals_left; // the search overflows with this many more at the latest; 0 if that is not known
 } Stripe;
 
 enum { MAX_STRIPES_IN_FLIGHT = 4 };
@@ -37,6 +38,8 @@ typedef struct {
     StripeStatus status;
     Proposals proposals;                // emptied by the caller
     float mean_power[MAX_STRIPE_PAIRS]; // of each pair's spectra, so 1 if all is well
+    uint32_t
+        pairs_left_out; // zeroed by the caller. A screen that foresees an overflow may drop the last pairs.
     float probed_power;
     Bars raised; // the bars at the stripe's end, if the screen has `settle_seconds`
 } StripeOutput;
@@ -47,12 +50,13 @@ typedef struct Screen Screen;
 struct Screen {
     char name[128]; // for people: "CUDA device 0 (NVIDIA ...)"
     bool on_gpu;
-    int gpu;               // its number
-    int depth;             // how many stripes it takes before one must be collected
-    double stripe_seconds; // how long a stripe should take
-    double settle_seconds; // how long contenders for a best may wait for a later stripe to beat them
-    ByStage costs;         // rough seconds an operation, for progress
-    bool profiling;        // set before `load` to have `seconds` added to
+    int gpu;                     // its number
+    int depth;                   // how many stripes it takes before one must be collected
+    double stripe_seconds;       // how long a stripe should take
+    double least_stripe_seconds; // by `costs`, however slow the pace: a shorter one would share too little
+    double settle_seconds;       // how long contenders for a best may wait for a later stripe to beat them
+    ByStage costs;               // rough seconds an operation, for progress
+    bool profiling;              // set before `load` to have `seconds` added to
     ByStage seconds;
 
     // Rough seconds for a pair of the loaded workunit, where sharing makes `costs` untrue. May be NULL.

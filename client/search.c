@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -80,6 +81,7 @@ static Stripe next_stripe(Search *search) {
         .bars = judge_bars(&search->judge, search->state),
         .probe = choose_probe(search->plan, first, end - first, search->tally->faults),
         .careful = search->careful_stripes_left > 0,
+        .signals_left = search->judge.max_signals - (uint32_t)result_classic_count(&search->state->result),
     };
 }
 
@@ -100,7 +102,7 @@ static bool keep_screen_busy(Search *search) {
 static bool collect_oldest(Search *search, Stripe *stripe) {
     *stripe = search->in_flight[0];
     memmove(search->in_flight, search->in_flight + 1, (size_t)--search->in_flight_count * sizeof *stripe);
-    search->output->proposals.count = 0;
+    search->output->proposals.count = search->output->pairs_left_out = 0;
     return search->screen->collect(search->screen, search->output, search->error);
 }
 
@@ -119,7 +121,8 @@ static void keep_pace(Search *search, double cost) {
     search->timed_cost += cost;
     if (elapsed < wanted && search->timed_cost < search->screen->depth * search->most_cost) return;
     double fitting = search->timed_cost * wanted / elapsed;
-    search->most_cost = fmax(fmin(fitting, 2 * search->most_cost), search->most_cost / 2);
+    search->most_cost = fmax(fmin(fitting, 2 * search->most_cost),
+                             fmax(search->most_cost / 2, search->screen->least_stripe_seconds));
     search->timed_since = now;
     search->timed_cost = 0;
 }
@@ -197,11 +200,15 @@ static Verdict take_stripe(Search *search) {
     }
 
     Verdict verdict = VERDICT_FAULTY;
+    uint32_t left_out = MIN(search->output->pairs_left_out, stripe.pair_count - 1);
+    stripe.pair_count -= left_out;
     if (status == STRIPE_SCREENED)
         verdict = judge_output(search, &stripe);
     else
         error_set(search->error, ERROR_DEVICE, "pair %u could not be screened", stripe.first_pair);
 
+    if (verdict == VERDICT_ACCEPTED && left_out > 0 && !is_finished(search->plan, search->state))
+        return carry_on_if(rewind_to_judged(search, FIRST_STRIPE_PAIRS));
     return verdict == VERDICT_FAULTY ? carry_on_if(redo_after_fault(search, &stripe)) : verdict;
 }
 
@@ -212,7 +219,8 @@ static SearchOutcome screen_all(Search *search) {
         carry_on_if(search->screen->load(search->screen, search->judge.prepared, stop_token, search->error));
     search->timed_since = search->settled_at = wall_seconds();
     search->tally->load_seconds += search->timed_since - started;
-    tabulate_costs(search);
+    search->most_cost = fmax(search->screen->stripe_seconds, search->screen->least_stripe_seconds);
+    if (verdict == VERDICT_ACCEPTED) tabulate_costs(search);
     search->cost_left = cost_from(search, search->state->next_pair);
     while (verdict == VERDICT_ACCEPTED && !is_finished(search->plan, search->state))
         verdict = may_proceed(stop_token) ? take_stripe(search) : VERDICT_STOPPED;
@@ -244,7 +252,6 @@ static SearchOutcome search_pairs(const Prepared *prepared, Screen *screen, cons
         .output = allocate(1, sizeof(StripeOutput), error),
         .next_to_submit = state->next_pair,
         .most_pairs = FIRST_STRIPE_PAIRS,
-        .most_cost = screen->stripe_seconds,
     };
     SearchOutcome outcome =
         search.output && judge_open(&search.judge, state, error) ? screen_all(&search) : SEARCH_FAILED;

@@ -51,8 +51,10 @@ bool output_is_sound(const Prepared *prepared, Spectra *spectra, const Stripe *s
     // Nothing beats a bar that is not a number, so the screen would have kept back its contenders.
     if (isnan(output->raised.spike) || isnan(output->raised.autocorrelation) || isnan(output->raised.pulse))
         return FAIL(error, ERROR_DEVICE, "a bar of the stripe from pair %u is garbled", stripe->first_pair);
+    bool probe_is_left_out = stripe->probe.pair - stripe->first_pair >= stripe->pair_count;
     return power_is_kept(stripe, output, error) &&
-           probe_is_right(prepared, spectra, stripe->probe, output->probed_power, error);
+           (probe_is_left_out ||
+            probe_is_right(prepared, spectra, stripe->probe, output->probed_power, error));
 }
 
 bool proposal_is_borne_out(const Proposal *proposal, double value, bool reports, Error *error) {

@@ -1,6 +1,8 @@
 #include "client/cpu/bin_search.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "client/cpu/pulse_search.h"
@@ -16,12 +18,18 @@ typedef struct {
 // Kept from pair to pair of one length, since the bars seldom move.
 typedef struct {
     Bars bars;
-    float floors[MAX_PROFILE_LENGTH];
     GaussianScan scan;
 } GaussianBounds;
 
+// One bin's profile, and the centres whose windows reach their floors.
+typedef struct {
+    float sums[MAX_PROFILE_LENGTH + MOST_LANES];
+    int centres[MAX_PROFILE_LENGTH], centre_count;
+} Profile;
+
 struct BinSearch {
-    float profiles[(MAX_PROFILE_LENGTH + 1) * MOST_LANES]; // first, so that it is aligned
+    Profiles profiles; // first, so that it is aligned
+    Profile profile;
     GaussianBounds bounds[LOG_LENGTHS];
     float *series;
     HotPoint *hot_points;
@@ -59,29 +67,65 @@ static const GaussianBounds *gaussian_bounds(BinSearch *search, const Job *job, 
     scan->points = shape->points;
     scan->run = at->spectra / shape->points;
     scan->reach = 2 * shape->half_width;
-    gaussian_floors_at(job->setup->gaussian_floors, scan->run, job->bars, bounds->floors);
-    for (uint32_t i = 0; i < scan->points; i++)
-        scan->weights[i] = 1 / (bounds->floors[i] + 1e-20f); // may be 0
+    float floors[MAX_PROFILE_LENGTH];
+    gaussian_floors_at(job->setup->gaussian_floors, scan->run, job->bars, floors);
+    for (uint32_t i = 0; i < scan->points; i++) scan->weights[i] = 1 / (floors[i] + 1e-20f); // may be 0
     return bounds;
+}
+
+// As sift_gaussian.
+static bool sift_profile(const Job *job, const LengthPlan *at, const Profile *profile, Precision precision,
+                         Proposal *proposal) {
+    const GaussianSift *sift = &job->setup->gaussian_sift;
+    SiftedBin bin = {profile->sums, 1, at->spectra / sift->points, 0, 0};
+    float highest = 0;
+    for (int i = 0; i < sift->points; i++) bin.total += bin.sums[i], highest = MAX(highest, bin.sums[i]);
+    bin.mean_power = bin.total / (float)at->spectra;
+    if (!sift_begin(sift, precision, bin, highest, proposal)) return false;
+    for (int i = 0; i < profile->centre_count; i++)
+        sift_fit(
+            sift, bin,
+            job->setup->kernels->fit_gaussian(sift, job->setup->beam_shape, bin.sums, profile->centres[i]),
+            precision, proposal);
+    return worth_sending(proposal, job->bars);
+}
+
+static bool sift_lane(BinSearch *search, Job *job, const Powers *powers, uint32_t slot, uint32_t lane) {
+    const GaussianSift *sift = &job->setup->gaussian_sift;
+    const Profiles *profiles = &search->profiles;
+    const size_t lanes = job->setup->kernels->lanes;
+    if (profiles->total[lane] < powers->faintest * (float)powers->at->spectra) return false;
+    Profile *profile = &search->profile;
+    int count = 0;
+    for (int i = 0; i < sift->points; i++) profile->sums[i] = profiles->sums[i * lanes + lane];
+    for (int centre = sift->edge; centre < sift->points - sift->edge; centre++) {
+        profile->centres[count] = centre;
+        count += profiles->windows[centre * lanes + lane] >= profiles->least_window[lane];
+    }
+    profile->centre_count = count;
+
+    Proposal proposal = {.place = job_place(job, powers, GAUSSIAN, slot, 0)};
+    if (!sift_profile(job, powers->at, profile, powers->precision, &proposal)) return true;
+    // A fit magnifies the slack so much that rough powers would bring the judge hundreds of times as many
+    // bins.
+    if (powers->refine) {
+        const Precision fine = powers->refine(powers->context, slot, search->series);
+        const uint32_t run = powers->at->spectra / sift->points;
+        memset(profile->sums, 0, sift->points * sizeof(float));
+        for (uint32_t i = 0; i < powers->at->spectra; i++) profile->sums[i / run] += search->series[i];
+        if (!sift_profile(job, powers->at, profile, fine, &proposal)) return true;
+    }
+    return job_send(job, proposal) && job_proceed(job);
 }
 
 static bool search_gaussians(BinSearch *search, Job *job, const Powers *powers, Strip band) {
     const Kernels *kernels = job->setup->kernels;
-    const GaussianSift *sift = &job->setup->gaussian_sift;
-    const GaussianBounds *bounds = gaussian_bounds(search, job, powers->at);
+    const GaussianScan *scan = &gaussian_bounds(search, job, powers->at)->scan;
     for (uint32_t first = band.first; first < band.end; first += kernels->lanes) {
         if (!job_owns(job, first / kernels->lanes)) continue;
-        uint32_t lanes =
-            kernels->scan_gaussians(&bounds->scan, columns_from(powers, first, 0), search->profiles);
-        for (uint32_t slot; lanes && next_slot(powers, first, &lanes, &slot);) {
-            const float *sums = search->profiles + (slot - first);
-            float total = sums[(size_t)sift->points * kernels->lanes];
-            SiftedBin bin = {sums, (int)kernels->lanes, bounds->scan.run, total,
-                             total / (float)powers->at->spectra};
-            Proposal proposal = {.place = job_place(job, GAUSSIAN, slot, 0)};
-            bool wanted = sift_gaussian(sift, bounds->floors, job->bars, powers->precision, bin, &proposal);
-            if ((wanted && !job_send(job, proposal)) || !job_proceed(job)) return false;
-        }
+        uint32_t lanes = kernels->scan_gaussians(scan, columns_from(powers, first, 0), &search->profiles);
+        for (uint32_t slot; lanes && next_slot(powers, first, &lanes, &slot);)
+            if (!sift_lane(search, job, powers, slot, slot - first)) return false;
     }
     job_lap(job, STAGE_GAUSSIANS);
     return true;
@@ -90,6 +134,7 @@ static bool search_gaussians(BinSearch *search, Job *job, const Powers *powers, 
 static bool sift_triplets(BinSearch *search, Job *job, const Powers *powers, uint32_t slot,
                           uint32_t segment) {
     float mean = read_segment(powers, slot, segment, search->series);
+    if (mean < powers->faintest) return false;
     if (surely_silent(mean)) return true;
     float slack = bin_slack(powers->precision, mean), highest = 0;
     float threshold = (float)job->setup->prepared->header->settings.triplet_thresh * mean;
@@ -101,7 +146,8 @@ static bool sift_triplets(BinSearch *search, Job *job, const Powers *powers, uin
         highest = fmaxf(highest, power);
     }
     return !may_hold_triplet(search->hot_points, count) ||
-           job_send(job, triplet_proposal(job_place(job, TRIPLET, slot, segment), highest / mean, slack));
+           job_send(job,
+                    triplet_proposal(job_place(job, powers, TRIPLET, slot, segment), highest / mean, slack));
 }
 
 static bool search_triplets(BinSearch *search, Job *job, const Powers *powers, Strip band) {
@@ -123,14 +169,14 @@ static bool search_triplets(BinSearch *search, Job *job, const Powers *powers, S
 
 bool search_bins(BinSearch *search, Job *job, const Powers *powers) {
     const LengthPlan *at = powers->at;
-    const bool triplets = at->triplets && job->part == 0;
+    const bool triplets = at->triplets && job_leads(job);
     const bool pulses = job->setup->prepared->plan.pairs[job->pair].pulses;
     if (!at->gaussians && !triplets && !pulses) return true;
     if (pulses) pulse_search_begin(search->pulses, job, at);
 
     uint32_t width = BAND_POWERS / at->spectra > 2 * MOST_LANES ? BAND_POWERS / at->spectra : 2 * MOST_LANES;
-    for (uint32_t first = 0; first < at->length; first += width) {
-        Strip band = {first, first + width < at->length ? first + width : at->length};
+    for (uint32_t first = powers->first; first < powers->end; first += width) {
+        Strip band = {first, first + width < powers->end ? first + width : powers->end};
         if (!job_proceed(job) || (at->gaussians && !search_gaussians(search, job, powers, band)) ||
             (triplets && !search_triplets(search, job, powers, band)) ||
             (pulses && !search_pulses(search->pulses, job, powers, band.first, band.end)))

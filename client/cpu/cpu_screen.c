@@ -21,9 +21,16 @@ typedef struct {
 static bool cpu_load(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error) {
     CpuScreen *cpu = (CpuScreen *)screen;
     cpu->setup = setup_create(prepared, cpu->kernels, error);
+    if (cpu->setup) screen->least_stripe_seconds = least_stripe_seconds(cpu->setup->sharing) / cpu->threads;
     cpu->pool =
         cpu->setup ? pool_start(cpu->setup, cpu->threads, stop_token, screen->profiling, error) : NULL;
     return cpu->pool;
+}
+
+static double cpu_pair_seconds(const Screen *screen, const Plan *plan, Pair pair) {
+    const CpuScreen *cpu = (const CpuScreen *)screen;
+    (void)plan;
+    return pair_seconds(&cpu->setup->sharing[pair.log_length], pair.pulses) / cpu->threads;
 }
 
 static bool cpu_submit(Screen *screen, const Stripe *stripe, Error *error) {
@@ -61,8 +68,9 @@ Screen *cpu_screen_create(const CpuOptions *options, Error *error) {
     cpu->kernels = kernels;
     cpu->threads = options->threads > 0 ? options->threads : core_count();
     cpu->screen = (Screen){
-        .depth = cpu->threads > 1 ? MAX_STRIPES_IN_FLIGHT : 2,
+        .depth = cpu->threads > 1 ? MAX_STRIPES_IN_FLIGHT : 1,
         .stripe_seconds = 0.2,
+        .pair_seconds = cpu_pair_seconds,
         .load = cpu_load,
         .submit = cpu_submit,
         .collect = cpu_collect,

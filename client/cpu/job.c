@@ -1,5 +1,7 @@
 #include "client/cpu/job.h"
 
+#include <sys/param.h>
+
 #include "base/clock.h"
 
 bool job_proceed(Job *job) {
@@ -14,8 +16,23 @@ void job_lap(Job *job, Stage stage) {
     job->lap_started = now;
 }
 
+bool job_wants(Job *job, uint32_t pair) {
+    if (job->reports >= job->signals_left && pair > job->last_reporting_pair)
+        job->end_pair = MIN(job->end_pair, pair);
+    return pair < job->end_pair;
+}
+
+bool is_sure_to_report(const Settings *settings, const Proposal *proposal) {
+    SignalKind kind = proposal->place.kind;
+    if (kind != SPIKE && kind != AUTOCORR) return false;
+    return proposal->value - proposal->slack >
+           (kind == SPIKE ? settings->spike_thresh : settings->autocorr_thresh);
+}
+
 bool job_send(Job *job, Proposal proposal) {
     job->failed = !proposals_append(job->found, &proposal, 1, &job->error);
+    if (is_sure_to_report(&job->setup->prepared->header->settings, &proposal))
+        job->reports++, job->last_reporting_pair = MAX(job->last_reporting_pair, job->pair);
     return !job->failed;
 }
 
@@ -41,7 +58,8 @@ bool next_slot(const Powers *powers, uint32_t first, uint32_t *lanes, uint32_t *
     return *slot < powers->at->length; // a short spectrum does not fill a vector
 }
 
-Place job_place(const Job *job, SignalKind kind, uint32_t slot, uint32_t segment) {
-    uint32_t length = 1U << job->setup->prepared->plan.pairs[job->pair].log_length;
-    return (Place){kind, job->pair, bin_in_slot(slot, length, job->setup->kernels->lanes), segment, 0};
+Place job_place(const Job *job, const Powers *powers, SignalKind kind, uint32_t slot, uint32_t segment) {
+    uint32_t bin =
+        powers->in_order ? slot : bin_in_slot(slot, powers->at->length, job->setup->kernels->lanes);
+    return (Place){kind, job->pair, bin, segment, 0};
 }

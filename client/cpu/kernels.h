@@ -3,20 +3,53 @@
 
 #include "client/cpu/tables.h"
 #include "client/folds.h"
+#include "client/sift/gaussian_sift.h"
+#include "client/sift/lag_bound.h"
+#include "client/sift/rate_groups.h"
 #include "client/sift/slack.h"
 #include "client/work.h"
 
 enum { MOST_LANES = 16, CHIRP_TABLE_SAMPLES = 8 * MOST_LANES * MOST_LANES };
 
-// The transforms of one pair.
+// A cell's amplitude in 16 bits each, the real part below the imaginary. A power of 1 is CELL_UNIT^2.
+typedef uint32_t PackedCell;
+
+enum { CELL_UNIT = 2048, BRIGHTEST_CELL = 255, TAP_UNIT = 16384 };
+
+static inline float cell_power(PackedCell cell) {
+    float re = (float)(int16_t)cell / CELL_UNIT, im = (float)(int16_t)(cell >> 16) / CELL_UNIT;
+    return re * re + im * im;
+}
+
+// The most that rounding to whole numbers moves a complex one.
+#define ROUNDING 0.75f
+
+// That of an amplitude, with the rounding of the taps. No cell's power is above `brightest`.
+static inline float interpolation_error(const Interpolator *interpolator, uint32_t length, float mean,
+                                        float cell_error, float brightest) {
+    return amplitude_error(interpolator, length, mean, cell_error) +
+           (float)interpolator->taps * sqrtf(brightest) * ROUNDING / TAP_UNIT;
+}
+
+// The transforms at one rate and length.
 typedef struct {
     const Tables *tables;
     size_t length;
     Turn chirp;
-    float scale;       // of amplitudes
+    float scale;       // of the samples
     void *chirp_table; // room for CHIRP_TABLE_SAMPLES
     void *work;        // room for `length` samples, and at least lanes * SHORTEST_LONG_TRANSFORM
+
+    // For a transform that gives cells rather than powers.
+    PackedCell *cells;      // in their slots
+    Turn tone;              // half a bin for the odd ones
+    float cell_gain;        // of the amplitudes, at the end
+    const uint32_t *packed; // NULL, or the spectrum's samples from pack_samples
 } Transform;
+
+// A longer transform outgrows the cache unless its samples, and what its first pass makes of them, are in 16
+// bits.
+enum { SHORTEST_PACKED_TRANSFORM = 1 << 16 };
 
 // Of a spectrum or an autocorrelation: the sum of all points, and the largest after the first.
 typedef struct {
@@ -28,7 +61,67 @@ typedef struct {
     const float *first;
     size_t stride; // from one spectrum to the next
     Precision precision;
+    float faintest; // a lane with a lower mean always deserves a closer look
 } Columns;
+
+// An Alignment for each lane.
+typedef struct {
+    uint32_t first_cell[MOST_LANES];
+    float drift[MOST_LANES], offset[MOST_LANES];
+} Alignments;
+
+static inline void set_alignment(Alignments *alignments, uint32_t lane, Alignment alignment) {
+    alignments->first_cell[lane] = alignment.first_cell;
+    alignments->drift[lane] = alignment.drift, alignments->offset[lane] = alignment.offset;
+}
+
+// Where a scan lists what passes its bound. It stops when they are full.
+typedef struct {
+    uint32_t *items;
+    size_t room;
+} Flags;
+
+enum {
+    SHORTEST_ENVELOPE = MOST_TAPS / 2 * MOST_LANES * MOST_LANES,
+    TILE_VECTORS = 4,
+    MOST_TILE_TAPS = 14,
+    CELL_PADDING = (TILE_VECTORS + 1) * MOST_LANES,
+};
+
+// Some bins of one rate in all spectra, to be interpolated.
+typedef struct {
+    const PackedCell *cells; // for each spectrum its even cells and then its odd ones, in order, with padding
+                             // that wraps round
+    uint32_t length, spectra, tap_count;
+    const uint32_t *taps;        // from fit_taps, with a spectrum in each lane
+    const uint32_t *first_cells; // for each spectrum
+    uint32_t first_bin, bins;    // whole multiples of TILE_VECTORS
+    float *powers;
+    size_t stride;
+} Tile;
+
+// The sums of a spectrum's delays lie in four planes of words: the cosine and the sine sums of its even
+// cells, and then of its odd ones. Word i holds the "near" delay i in its low half, and in its high half the
+// "far" delay L/2 - i, or L/4 if i is 0.
+enum { LAG_UNIT = 2048, MAGNITUDE_UNIT = 30 };
+
+static inline size_t plane_words(size_t length) {
+    return length / 4 + MOST_LANES;
+}
+
+// A node has four vectors for each vector of a plane: U and V of the near delays, and of the far. Then comes
+// each delay's |U| + |V|, rounded up to a byte.
+static inline size_t node_words(size_t length) {
+    return length + length / 8 + MOST_LANES;
+}
+
+// The nodes around some rates, for one spectrum. None is brighter than BRIGHTEST_LAG.
+typedef struct {
+    const LagInterpolator *interpolator;
+    uint32_t length, spectrum;
+    Turn spacing; // with the rates' sign
+    const uint32_t *nodes[LAG_TAPS];
+} LagWindow;
 
 // Looks for a window of the profile that reaches its floor: see gaussian_floors.h.
 typedef struct {
@@ -36,6 +129,16 @@ typedef struct {
     uint32_t reach;                    // of a window, to either side of its centre
     float weights[MAX_PROFILE_LENGTH]; // 1 / each centre's floor
 } GaussianScan;
+
+// What a scan leaves, with a vector for each point or centre.
+typedef struct {
+    float sums[MAX_PROFILE_LENGTH * MOST_LANES];
+    float windows[MAX_PROFILE_LENGTH * MOST_LANES]; // over their floors
+    float total[MOST_LANES], least_window[MOST_LANES];
+} Profiles;
+
+// The beam's weights for points from -MAX_PROFILE_LENGTH on, counted from the centre.
+typedef float BeamShape[2 * MAX_PROFILE_LENGTH + MOST_LANES];
 
 // Folds run on 16-bit points: (power / mean - 1) * unit, rounded, and no higher than this.
 enum { HIGHEST_POINT = INT16_MAX / MOST_TERMS };
@@ -55,17 +158,45 @@ typedef struct {
     uint32_t lanes;
     ByStage costs; // seconds an operation on one core, roughly
 
-    // From SHORTEST_LONG_TRANSFORM on. `powers` may be the work space.
+    // From SHORTEST_LONG_TRANSFORM on. `powers` may be the work space, and is not used for cells.
     void (*prepare_transform)(const Transform *job);
     Summary (*transform_long)(const Transform *job, size_t spectrum, float *powers);
+    // Returns what it multiplied them by.
+    float (*pack_samples)(const Tables *tables, size_t length, size_t spectrum, uint32_t *packed);
     // Below it: `lanes` spectra at once.
     void (*transform_short)(const Transform *job, size_t spectrum, float *powers, size_t stride,
                             Summary *summaries);
     // From SHORTEST_AUTOCORRELATION on. Uses the upper half of the work space.
     Summary (*autocorrelate)(const Transform *job, const float *powers);
 
-    // Leaves a vector in `sums` for each of the profile's points, and then one of totals.
-    uint32_t (*scan_gaussians)(const GaussianScan *scan, Columns columns, float *sums);
+    // Gives two vectors for each tap.
+    void (*fit_taps)(const Interpolator *interpolator, const Alignments *alignments, uint32_t *taps);
+    // One power in each lane, with taps that are not rounded. `cells` has MOST_LANES for each tap.
+    void (*interpolate_finely)(const Interpolator *interpolator, const Alignments *alignments,
+                               const PackedCell *cells, float *powers);
+    // `cells` are the even ones and then the odd, in their slots. Flags the bin of each window's first cell.
+    size_t (*scan_envelope)(const Envelope *envelope, const PackedCell *cells, uint32_t length, float limit,
+                            Flags flags);
+    // Gives each lane's highest power over `count` windows of cells.
+    void (*interpolate_windows)(const uint32_t *taps, uint32_t tap_count, const PackedCell *windows,
+                                size_t count, float *tops);
+    // Returns the highest power.
+    float (*interpolate_tile)(const Tile *tile);
+
+    // Fills two planes from the transform's cells, whose mean power must be 1.
+    void (*sum_lags)(const Transform *job, uint32_t *planes);
+    NodeSummary (*make_node)(const Transform *job, const uint32_t *planes,
+                             uint32_t *node); // all but the edge
+    // Flags twice the word of a delay, plus 1 if it is the far one.
+    size_t (*scan_lags)(const LagWindow *window, float limit, Flags flags);
+    // Takes a chirp for each lane, less that of the node before it, and gives its highest |s| at the flagged
+    // delays.
+    void (*interpolate_lags)(const LagWindow *window, const Turn *chirps, const uint32_t *flagged,
+                             size_t count, float *tops);
+
+    uint32_t (*scan_gaussians)(const GaussianScan *scan, Columns columns, Profiles *profiles);
+    // As fit_centre. A vector past the end of `sums` may be read.
+    CentreFit (*fit_gaussian)(const GaussianSift *sift, const BeamShape shape, const float *sums, int centre);
     uint32_t (*scan_triplets)(Columns columns, size_t count, float threshold);
 
     // Rounds `count` rows of 2 * lanes bins, with each bin's slack added.

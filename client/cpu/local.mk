@@ -22,3 +22,7 @@ libcpu_a_SOURCES += client/cpu/pulse_search.c client/cpu/pulse_search.h
 libcpu_a_SOURCES += client/cpu/setup.c client/cpu/setup.h
 libcpu_a_SOURCES += client/cpu/spectrum_search.c client/cpu/spectrum_search.h
 libcpu_a_SOURCES += client/cpu/tables.c client/cpu/tables.h
+libcpu_a_SOURCES += client/cpu/group_search.c client/cpu/group_search.h
+libcpu_a_SOURCES += client/cpu/peak_search.c client/cpu/peak_search.h
+libcpu_a_SOURCES += client/cpu/schedule.c client/cpu/schedule.h
+libcpu_a_SOURCES += client/cpu/kernels/cells.h client/cpu/kernels/lags.h

@@ -105,6 +105,7 @@ static void set_limits(PulseSearch *search, float bar) {
 }
 
 void pulse_search_begin(PulseSearch *search, const Job *job, const LengthPlan *at) {
+    if (search->at == at && search->limits_bar <= job->bars.pulse) return;
     search->at = at;
     search->scales = &job->setup->fold_scales[__builtin_ctz(at->length)];
     search->unit = choose_unit(at, search->scales);
@@ -114,7 +115,7 @@ void pulse_search_begin(PulseSearch *search, const Job *job, const LengthPlan *a
 static Series read_series(PulseSearch *search, const Job *job, const Powers *powers, uint32_t slot,
                           uint32_t segment) {
     float mean = read_segment(powers, slot, segment, search->series);
-    return (Series){job_place(job, PULSE, slot, segment), mean, bin_slack(powers->precision, mean)};
+    return (Series){job_place(job, powers, PULSE, slot, segment), mean, bin_slack(powers->precision, mean)};
 }
 
 // Where the highest score so far may lie.
@@ -161,7 +162,7 @@ static bool answer_alarms(PulseSearch *search, Job *job, Batch batch, const Fold
     if (batch.one_bin) return score_group(search, job, *batch.one_bin, group);
     for (uint32_t slot; next_slot(batch.powers, batch.slot, &lanes, &slot);) {
         Series series = read_series(search, job, batch.powers, slot, batch.segment);
-        if (!score_group(search, job, series, group)) return false;
+        if (series.mean < batch.powers->faintest || !score_group(search, job, series, group)) return false;
     }
     return true;
 }

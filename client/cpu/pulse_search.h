@@ -9,7 +9,7 @@ typedef struct PulseSearch PulseSearch;
 PulseSearch *pulse_search_create(const Plan *plan, Error *error);
 void pulse_search_destroy(PulseSearch *search);
 
-// Once a job, before its first search_pulses.
+// Before the first search_pulses of a pair, or of a tile.
 void pulse_search_begin(PulseSearch *search, const Job *job, const LengthPlan *at);
 
 // Searches the slots from `first` to `end` - 1.

@@ -1,7 +1,7 @@
 // What the CPU screen works out once for a workunit. Its threads only read it.
 #pragma once
 
-#include "client/cpu/kernels.h"
+#include "client/cpu/schedule.h"
 #include "client/sift/fold_scales.h"
 #include "client/sift/gaussian_floors.h"
 
@@ -10,8 +10,11 @@ typedef struct {
     const Kernels *kernels;
     Tables tables;
     GaussianSift gaussian_sift;
+    BeamShape beam_shape;
     GaussianFloors *gaussian_floors;     // NULL without a Gaussian search
     FoldScales fold_scales[LOG_LENGTHS]; // where there are pulses
+    Sharing sharing[LOG_LENGTHS];
+    LagInterpolator lag_interpolator; // where a length is shared BY_LAGS
 } Setup;
 
 Setup *setup_create(const Prepared *prepared, const Kernels *kernels, Error *error);

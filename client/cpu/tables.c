@@ -6,29 +6,8 @@
 #include "base/memory.h"
 
 // The bits of `index` mirrored about the binary point: 1 is half a turn, 2 a quarter, 3 three quarters.
-static Turn mirrored_turn(uint64_t index) {
-    Turn turn = 0;
-    for (Turn bit = UINT64_C(1) << 63; index; index >>= 1, bit >>= 1) turn |= index & 1 ? bit : 0;
-    return turn;
-}
-
-static uint32_t bits_reversed(uint32_t index, uint32_t count) {
-    return (uint32_t)(mirrored_turn(index) >> (64 - __builtin_ctz(count)));
-}
-
-// The last pass transposes squares of lanes x lanes.
-static uint32_t transposed(uint32_t index, uint32_t length, uint32_t lanes) {
-    if (length < SHORTEST_LONG_TRANSFORM) return index;
-    uint32_t within = index % (lanes * lanes);
-    return index - within + within % lanes * lanes + within / lanes;
-}
-
-uint32_t slot_of_bin(uint32_t bin, uint32_t length, uint32_t lanes) {
-    return transposed(bits_reversed(bin, length), length, lanes);
-}
-
-uint32_t bin_in_slot(uint32_t slot, uint32_t length, uint32_t lanes) {
-    return bits_reversed(transposed(slot, length, lanes), length);
+static Turn mirrored_turn(uint32_t index) {
+    return (Turn)word_reversed(index) << 32;
 }
 
 static Sample root(Turn angle) {
@@ -46,12 +25,21 @@ static bool split_samples(const Prepared *prepared, size_t lanes, Tables *tables
     size_t count = prepared->header->sample_count;
     float scale = (float)(1 / sqrt(prepared->sample_power));
     tables->samples = allocate_large(count, sizeof(Sample), error);
-    if (!tables->samples) return false;
+    tables->energies = allocate(count / SHORTEST_LONG_TRANSFORM, sizeof(double), error);
+    if (!tables->samples || !tables->energies) return false;
     for (size_t n = 0; n < count; n++) {
-        put_split(tables->samples, lanes, n,
-                  (Sample){prepared->samples[n].re * scale, prepared->samples[n].im * scale});
+        Sample sample = {prepared->samples[n].re * scale, prepared->samples[n].im * scale};
+        put_split(tables->samples, lanes, n, sample);
+        tables->energies[n / SHORTEST_LONG_TRANSFORM] += sample.re * sample.re + sample.im * sample.im;
     }
     return true;
+}
+
+float spectrum_mean(const Tables *tables, uint32_t length, uint32_t spectrum) {
+    const size_t blocks = length / SHORTEST_LONG_TRANSFORM;
+    double sum = 0;
+    for (size_t i = 0; i < blocks; i++) sum += tables->energies[spectrum * blocks + i];
+    return (float)(sum / length);
 }
 
 static bool make_spectrum_roots(size_t longest, size_t lanes, Tables *tables, Error *error) {
@@ -85,8 +73,8 @@ bool tables_create(const Prepared *prepared, size_t lanes, Tables *tables, Error
     *tables = (Tables){0};
     bool made = split_samples(prepared, lanes, tables, error) &&
                 make_spectrum_roots(prepared->plan.longest_length, lanes, tables, error);
-    for (size_t slot = 0; made && slot < LOG_LENGTHS; slot++) {
-        const LengthPlan *at = &prepared->plan.lengths[slot];
+    for (size_t log_length = 0; made && log_length < LOG_LENGTHS; log_length++) {
+        const LengthPlan *at = &prepared->plan.lengths[log_length];
         if (at->pair_count && at->autocorrelations && at->length >= SHORTEST_AUTOCORRELATION) {
             made = make_autocorrelation_roots(at->length, lanes, tables, error);
         }
@@ -97,6 +85,7 @@ bool tables_create(const Prepared *prepared, size_t lanes, Tables *tables, Error
 
 void tables_free(Tables *tables) {
     free(tables->samples);
+    free(tables->energies);
     free(tables->roots);
     free(tables->lane_roots);
     free(tables->joining_roots);

@@ -1,4 +1,4 @@
-// The CPU screen's threads. They take pairs in order from whichever stripe in flight has some left, so
+// The CPU screen's threads. They take jobs in order from whichever stripe in flight has some left, so
 // none waits at the end of a stripe.
 #pragma once
 

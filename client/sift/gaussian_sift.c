@@ -21,7 +21,9 @@ void gaussian_sift_init(GaussianSift *sift, const Prepared *prepared) {
         .fit_step = (float)(fmax(settings->gauss_chi_sq_thresh - 1, 0.01) / (SCORE_STEPS - 1)),
         .null_step = (float)(fmax(shape->null_chi_sq_thresh, 1) / (SCORE_STEPS - 1)),
     };
-    for (uint32_t distance = 0; distance < shape->points; distance++)
+    // Smaller weights change nothing, and would make denormal numbers, which are very slow.
+    for (uint32_t distance = 0; distance < shape->points && gaussian_weight(shape, distance) > 1e-20;
+         distance++)
         sift->weight[distance] = (float)gaussian_weight(shape, distance);
     double offset = gaussian_score_offset(shape, settings);
     for (int step = 0; step < SCORE_STEPS; step++) {

@@ -55,8 +55,14 @@ DEVICE_INLINE float window_sum(GLOBAL const GaussianSift *sift, SiftedBin bin, i
     return sum;
 }
 
-// Returns the base, in the sums' units, and gives peak / base.
-DEVICE_INLINE float sift_base(GLOBAL const GaussianSift *sift, SiftedBin bin, int centre, float *rise) {
+// The fit at one centre.
+typedef struct {
+    float base;      // in the sums' units
+    float rise;      // peak / base
+    float fit, null; // the two chi-squares, times points / run
+} CentreFit;
+
+DEVICE_INLINE CentreFit fit_centre(GLOBAL const GaussianSift *sift, SiftedBin bin, int centre) {
     float outside = 0, outside_count = 0, weighted = 0, weights = 0;
     for (int i = 0; i < sift->points; i++) {
         int distance = distance_between(i, centre);
@@ -66,29 +72,29 @@ DEVICE_INLINE float sift_base(GLOBAL const GaussianSift *sift, SiftedBin bin, in
         weighted += sum * weight;
         weights += weight;
     }
-    float base = outside / fmaxf(outside_count, 1);
-    *rise = base > 0 ? weighted / weights / base - 1 : 0;
-    return base;
+    CentreFit at = {outside / fmaxf(outside_count, 1), 0, 0, 0};
+    if (!(at.base > 0)) return at;
+    at.rise = weighted / weights / at.base - 1;
+    for (int i = 0; i < sift->points; i++) {
+        float model = fmaxf(at.rise, 0) * sift->weight[distance_between(i, centre)];
+        float above_base = bin.sums[(ptrdiff_t)i * bin.stride] * (1 / at.base) - 1,
+              trust = 1 / (1 + 2 * sqrtf(model));
+        at.fit += (above_base - model) * (above_base - model) * trust;
+        at.null += above_base * above_base * trust;
+    }
+    return at;
 }
 
-// Raises the proposal's ceiling, and its may_report, to cover one centre.
-DEVICE_INLINE void sift_centre(GLOBAL const GaussianSift *sift, SiftedBin bin, int centre,
-                               Precision precision, Proposal *proposal) {
-    float rise, base = sift_base(sift, bin, centre, &rise);
-    float base_power = bin.mean_power * base * (float)sift->points / bin.total;
+// Raises the proposal's ceiling, and its may_report, to cover one centre's fit.
+DEVICE_INLINE void sift_fit(GLOBAL const GaussianSift *sift, SiftedBin bin, CentreFit at, Precision precision,
+                            Proposal *proposal) {
+    const float rise = at.rise, fit = at.fit, null = at.null;
+    float base_power = bin.mean_power * at.base * (float)sift->points / bin.total;
     if (surely_silent(base_power)) return;
     float slack = bin_slack(precision, base_power), most_rise = rise + slack * (1 + rise);
     // The one bin that meets an open gate is heard whatever its ceiling.
     if (most_rise < sift->peak_thresh / 3) return;
 
-    float fit = 0, null = 0, inverse_base = 1 / base;
-    for (int i = 0; i < sift->points; i++) {
-        float model = fmaxf(rise, 0) * sift->weight[distance_between(i, centre)];
-        float above_base = bin.sums[(ptrdiff_t)i * bin.stride] * inverse_base - 1,
-              trust = 1 / (1 + 2 * sqrtf(model));
-        fit += (above_base - model) * (above_base - model) * trust;
-        null += above_base * above_base * trust;
-    }
     // Both are squared lengths, and an error in the points moves a length by no more than its own.
     float scale = (float)bin.run / (float)sift->points, shift = slack * sqrtf(null * scale + (float)bin.run);
     // The variance goes with the root of the rise, so near 0 it is less sure than the rise itself.
@@ -99,6 +105,11 @@ DEVICE_INLINE void sift_centre(GLOBAL const GaussianSift *sift, SiftedBin bin, i
     if (least_fit > sift->chi_square_thresh) return;
     proposal->ceiling = fmaxf(proposal->ceiling, score_ceiling(sift, least_fit, most_null));
     if (most_rise >= sift->peak_thresh && most_null >= sift->null_thresh) proposal->may_report = true;
+}
+
+DEVICE_INLINE void sift_centre(GLOBAL const GaussianSift *sift, SiftedBin bin, int centre,
+                               Precision precision, Proposal *proposal) {
+    sift_fit(sift, bin, fit_centre(sift, bin, centre), precision, proposal);
 }
 
 // Fills in all of the proposal but its place, as for a bin with no fit. False if no fit is even tried.

@@ -9,15 +9,38 @@
 
 enum { SEED_VECTORS = 2, SEED_POINTS = SEED_VECTORS * LANES };
 
-// Transforms LANES interleaved subsequences of SEED_POINTS points each.
-static void seed_group(const Floats *powers, size_t quarter, size_t group, Complex *out) {
-    const Floats *rising = powers + group * LANES, *falling = powers + 3 * quarter - 1 - group * LANES;
-    Complex x[SEED_POINTS];
+// What is transformed: powers as they are, or those of cells less their mean, with a gain for the even bins
+// and another for the odd.
+typedef struct {
+    const Words *words;
+    bool of_cells;
+    float even_gain, odd_gain;
+} Series;
+
+INLINE Floats series_point(Words word, bool of_cells, float gain) {
+    if (!of_cells) return (Floats)word;
+    return signed_floats(dot_halves(word, word)) * gain - gain * CELL_UNIT * CELL_UNIT;
+}
+
+INLINE void load_seeds(Series series, bool of_cells, size_t quarter, size_t group, Complex *x) {
+    const Words *rising = series.words + group * LANES,
+                *falling = series.words + 3 * quarter - 1 - group * LANES;
     UNROLL for (size_t h = 0; h < LANES; h++) {
         size_t j = mirrored(h, LANES);
-        x[h] = (Complex){rising[j], rising[quarter + j]};
-        x[LANES + h] = (Complex){reversed(*(falling + quarter - j)), reversed(*(falling - j))};
+        x[h] = (Complex){series_point(rising[j], of_cells, series.even_gain),
+                         series_point(rising[quarter + j], of_cells, series.even_gain)};
+        x[LANES + h] = (Complex){reversed(series_point(*(falling + quarter - j), of_cells, series.odd_gain)),
+                                 reversed(series_point(*(falling - j), of_cells, series.odd_gain))};
     }
+}
+
+// Transforms LANES interleaved subsequences of SEED_POINTS points each.
+static void seed_group(const Series *series, size_t quarter, size_t group, Complex *out) {
+    Complex x[SEED_POINTS];
+    if (series->of_cells)
+        load_seeds(*series, true, quarter, group, x);
+    else
+        load_seeds(*series, false, quarter, group, x);
     evaluate(x, SEED_POINTS, NULL);
     UNROLL for (size_t half = 0; half < SEED_VECTORS; half++) {
         Complex rows[LANES];
@@ -55,17 +78,17 @@ static void join(const Tables *tables, Complex *data, size_t count, size_t size)
 
 // Fills `count` vectors from `first` on with finished transforms of `size` vectors.
 // NOLINTNEXTLINE(misc-no-recursion): the depth is a third of log2 of the length
-static void build_blocks(const Transform *job, const Floats *powers, Complex *data, size_t first,
+static void build_blocks(const Transform *job, const Series *series, Complex *data, size_t first,
                          size_t count, size_t size) {
     if (size == SEED_VECTORS) {
         for (size_t at = first; at < first + count; at += SEED_POINTS) {
-            seed_group(powers, job->length / 4 / LANES, at / SEED_POINTS, data + at);
+            seed_group(series, job->length / 4 / LANES, at / SEED_POINTS, data + at);
         }
         return;
     }
     size_t batch = count <= LEAF_VECTORS ? count : size > LEAF_VECTORS ? size : LEAF_VECTORS;
     for (size_t at = first; at < first + count; at += batch) {
-        build_blocks(job, powers, data, at, batch, size / pass_radix(size / SEED_VECTORS));
+        build_blocks(job, series, data, at, batch, size / pass_radix(size / SEED_VECTORS));
         join(job->tables, data + at, batch, size);
     }
 }
@@ -76,40 +99,49 @@ typedef struct {
     Floats near, far;
 } Delays;
 
-// The values at delays d and L/2 - d, from z = Z[d], mirror = Z[L/2 - d] and u = e^(i pi d / 2L).
-INLINE Delays untangle(Complex z, Complex mirror, Complex u) {
+// Lane l is e^(i pi l / 2L).
+INLINE Complex delay_ramp(size_t length) {
+    return ramp(0, (UINT64_C(1) << 62) / length);
+}
+
+// Twice the cosine sums at the delays d of vector v, and at L/2 - d, from Z[d] and Z[L/2 - d]. The sine sums
+// are the imaginary parts of the same.
+INLINE Delays untangle(const Transform *job, const Complex *data, size_t v, Complex by_lane, bool sine) {
+    const size_t count = job->length / 2 / LANES;
+    const Complex z = load(data + v), below = load(data + count - 1 - v),
+                  above = load(data + (v ? count - v : 0));
+    const Complex mirror = {SHUFFLE(below.re, above.re, MIRROR_ABOUT_FIRST),
+                            SHUFFLE(below.im, above.im, MIRROR_ABOUT_FIRST)};
+    const Complex u = times(by_lane, broadcast(job->tables->delay_roots[v]));
     Complex even = {z.re + mirror.re, z.im - mirror.im}, odd = {z.im + mirror.im, mirror.re - z.re};
     butterfly(&even, &odd, squared(squared(u)), false);
-    Floats near = u.re * even.re - u.im * even.im;
-    Floats far = (u.re + u.im) * odd.re + (u.re - u.im) * odd.im;
-    return (Delays){near * near, far * far * 0.5f};
+    even = times(even, u), odd = times(odd, u);
+    if (sine) return (Delays){even.im, (odd.re - odd.im) * SMALL_ROOTS[1].re};
+    return (Delays){even.re, (odd.re + odd.im) * SMALL_ROOTS[1].re};
+}
+
+// The same for delay L/4, which is its own mirror.
+INLINE float middle_delay(Complex z, bool sine) {
+    Complex turned = times(z, broadcast(SMALL_ROOTS[2]));
+    return 2 * (sine ? turned.im[0] : turned.re[0]);
 }
 
 static Summary summarise_delays(const Transform *job, const Complex *data) {
     enum { RUN = 16 }; // sums go to double this often
     const size_t count = job->length / 2 / LANES;
-    const Complex by_lane = ramp(0, (UINT64_C(1) << 62) / job->length);
-    float middle =
-        2 * (SMALL_ROOTS[2].re * data[count / 2].re[0] - SMALL_ROOTS[2].im * data[count / 2].im[0]);
-    double sum = middle * middle;
-    Floats top = splat(middle * middle);
-    Complex above = data[0];
+    const Complex by_lane = delay_ramp(job->length);
+    double sum = 0;
+    Floats top = {0};
     for (size_t run = 0; run < count / 2; run += RUN) {
         Floats run_sum = {0};
         for (size_t v = run; v < run + RUN; v++) {
-            Complex below = load(data + count - 1 - v);
-            Complex mirror = {SHUFFLE(below.re, above.re, MIRROR_ABOUT_FIRST),
-                              SHUFFLE(below.im, above.im, MIRROR_ABOUT_FIRST)};
-            Delays a =
-                untangle(load(data + v), mirror, times(by_lane, broadcast(job->tables->delay_roots[v])));
+            Delays at = untangle(job, data, v, by_lane, false);
             if (v == 0) { // delay 0 counts only in the sum, and delay L/2 not at all
-                sum += a.near[0];
-                a = (Delays){choose(LANE_NUMBERS > 0, a.near, splat(0)),
-                             choose(LANE_NUMBERS > 0, a.far, splat(0))};
+                sum += at.near[0] * at.near[0];
+                at.near[0] = 0, at.far[0] = middle_delay(data[count / 2], false);
             }
-            run_sum += a.near + a.far;
-            top = larger(top, larger(a.near, a.far));
-            above = below;
+            run_sum += at.near * at.near + at.far * at.far;
+            top = larger(top, larger(at.near * at.near, at.far * at.far));
         }
         sum += lane_sum(run_sum);
     }
@@ -119,6 +151,6 @@ static Summary summarise_delays(const Transform *job, const Complex *data) {
 static Summary autocorrelate(const Transform *job, const float *powers) {
     const size_t count = job->length / 2 / LANES;
     Complex *data = (Complex *)job->work + count;
-    build_blocks(job, (const Floats *)powers, data, 0, count, count);
+    build_blocks(job, &(Series){.words = (const Words *)powers}, data, 0, count, count);
     return summarise_delays(job, data);
 }

@@ -38,6 +38,14 @@ INLINE Floats power_of(Complex a) {
     return a.re * a.re + a.im * a.im;
 }
 
+INLINE Words packed_complex(Complex z) {
+    return rounded_halves(z.re, z.im);
+}
+
+INLINE Complex unpacked_complex(Words words) {
+    return (Complex){low_halves(words), high_halves(words)};
+}
+
 // Angles are in units of 2^-32 turn. Taylor's series gives the phasor of half of each, good to 1e-7.
 static Complex phasors(Words angles) {
     Floats x = __builtin_convertvector((Ints)angles, Floats) * (3.14159265358979f * 0x1p-32f);

@@ -19,7 +19,7 @@ static void round_points(Columns columns, size_t count, float unit, int16_t *poi
     Floats gain[2];
     for (size_t half = 0; half < 2; half++) {
         Floats sum = tally_rows(columns.first + half * LANES, columns.stride, count).sum;
-        gain[half] = unit / lowered_mean(columns.precision, sum * (1 / (float)count));
+        gain[half] = unit / lowered_mean(columns, sum * (1 / (float)count));
     }
     const float *row = columns.first;
     for (size_t i = 0; i < count; i++, row += columns.stride) {

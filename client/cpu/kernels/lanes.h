@@ -103,6 +103,65 @@ INLINE Shorts larger_shorts(Shorts a, Shorts b) {
 #endif
 }
 
+INLINE Floats clamped(Floats x, float most) {
+    return -larger(-larger(x, splat(-most)), splat(-most));
+}
+
+INLINE Words load_words(const uint32_t *from) {
+    Words loaded;
+    memcpy(&loaded, from, sizeof loaded);
+    return loaded;
+}
+
+// Keeps a compiler from repeating a load that is dear, because it is not aligned, in each instruction that
+// uses it.
+INLINE Words in_register(Words words) {
+#if defined(__SSE2__)
+    __asm__("" : "+v"(words));
+#endif
+    return words;
+}
+
+// For what is seldom read again: it bypasses the caches where the processor can.
+INLINE void stream_words(Words *to, Words words) {
+#if defined(__SSE2__)
+    X86(stream_ps)((float *)to, (Floats)words);
+#else
+    *to = words;
+#endif
+}
+
+INLINE Floats signed_floats(Words words) {
+    return __builtin_convertvector((Ints)words, Floats);
+}
+
+// A word may hold two signed numbers of 16 bits. Adding the rounder leaves one in a float's last bits.
+INLINE Words rounded_halves(Floats low, Floats high) {
+    const float rounder = 0x1.8p23f;
+    return ((Words)(low + rounder) & 0xFFFF) | (Words)(high + rounder) << 16;
+}
+
+INLINE Floats high_halves(Words words) {
+    return signed_floats((Words)((Ints)words >> 16));
+}
+
+INLINE Floats low_halves(Words words) {
+    return high_halves(words << 16);
+}
+
+// The product of the low halves plus that of the high.
+INLINE Words dot_halves(Words a, Words b) {
+#if defined(__SSE2__)
+    return (Words)X86(madd_epi16)((X86_INTEGERS)a, (X86_INTEGERS)b);
+#elif defined(__aarch64__)
+    return (Words)vpaddq_s32(vmull_s16(vget_low_s16((int16x8_t)a), vget_low_s16((int16x8_t)b)),
+                             vmull_high_s16((int16x8_t)a, (int16x8_t)b));
+#else
+    return (Words)(((Ints)(a << 16) >> 16) * ((Ints)(b << 16) >> 16)) +
+           (Words)(((Ints)a >> 16) * ((Ints)b >> 16));
+#endif
+}
+
 // Bit l is set if lane l is not zero.
 INLINE uint32_t lane_bits(Ints flags) {
 #if LANES == 16

@@ -27,56 +27,84 @@ static void prepare_transform(const Transform *job) {
     }
 }
 
+// They lie in the order in which the first pass reads them, and small enough for it to add eight.
+static float pack_samples(const Tables *tables, size_t length, size_t spectrum, uint32_t *packed) {
+    const size_t count = length / LANES, piece = count / FIRST_RADIX;
+    const Complex *samples = (const Complex *)tables->samples + spectrum * count;
+    Floats top = {0};
+    for (size_t i = 0; i < count; i++) top = larger(top, power_of(load(samples + i)));
+    const float gain = (float)(INT16_MAX - FIRST_RADIX) / FIRST_RADIX / sqrtf(lane_max(top));
+    for (size_t i = 0; i < count; i++)
+        ((Words *)packed)[i % piece * FIRST_RADIX + i / piece] =
+            rounded_halves(samples[i].re * gain, samples[i].im * gain);
+    return gain;
+}
+
 // Sample a + u + qH, where a starts a tile and H is an eighth of the length, has the phase
 // (u + qH)^2 + (a^2 + 2au) + 2aHq: a table that all tiles share, a ramp, and the pass's own twiddle.
-static void dechirping_pass(const Transform *job, size_t first) {
+// Packed samples go to the cells, packed again, and others to the work space.
+INLINE void dechirping_pass(const Transform *job, size_t first, bool packs) {
+    enum { AHEAD = 128 / LANES };
     const size_t piece = job->length / FIRST_RADIX / LANES, steps = piece < LANES ? piece : LANES;
     const Complex *samples = (const Complex *)job->tables->samples + first / LANES;
+    const Words *packed = (const Words *)job->packed;
+    Words *cells = (Words *)job->cells;
     Complex *work = job->work;
     for (size_t tile = 0; tile < piece; tile += steps) {
         const uint64_t a = first + tile * LANES;
-        const Turn slope = 2 * job->chirp * a;
-        const Complex by_lane = ramp(job->chirp * a * a, slope), by_step = ramp(0, slope * LANES);
+        const Turn slope = 2 * job->chirp * a + job->tone;
+        const Complex by_lane = ramp(job->chirp * a * a + job->tone * (a - first), slope),
+                      by_step = ramp(0, slope * LANES);
         const Complex *table = job->chirp_table;
         Complex twiddles[FIRST_RADIX / 2];
         derive_twiddles(ramp(slope * piece * LANES, 0), FIRST_RADIX, twiddles);
-        for (size_t step = 0; step < steps; step++, table += FIRST_RADIX, samples++, work++) {
+        for (size_t step = 0, i = tile; step < steps; step++, i++, table += FIRST_RADIX) {
             Complex x[FIRST_RADIX], common = times(by_lane, lane_of(&by_step, step));
             UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) {
-                x[q] = times(load(samples + q * piece), load(table + q));
+                if (packs) __builtin_prefetch(packed + (i + AHEAD) * FIRST_RADIX + q, 0, 2);
+                if (packs) __builtin_prefetch(cells + i + AHEAD + q * piece, 0, 2);
+                x[q] = times(packs ? unpacked_complex(packed[i * FIRST_RADIX + q])
+                                   : load(samples + i + q * piece),
+                             load(table + q));
             }
             evaluate(x, FIRST_RADIX, twiddles);
-            UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) store(work + q * piece, times(x[q], common));
+            UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) {
+                if (packs)
+                    cells[i + q * piece] = packed_complex(times(x[q], common));
+                else
+                    store(work + i + q * piece, times(x[q], common));
+            }
         }
     }
 }
 
-INLINE void split_by(size_t radix, Complex *data, size_t size, size_t block, size_t end,
-                     const Sample *roots) {
+// Splits one block of `size` vectors, which it takes from `packed` if it `unpacks`.
+INLINE void split_block(size_t radix, bool unpacks, const Words *packed, Complex *data, size_t size,
+                        size_t block, const Sample *roots) {
     const size_t piece = size / radix;
-    for (; block < end; block++) {
-        Complex twiddles[4] = {broadcast(roots[block])}, *at = data + block * size;
-        if (radix > 2) twiddles[1] = broadcast(roots[2 * block]);
-        if (radix > 4) twiddles[2] = broadcast(roots[4 * block]);
-        if (radix > 4) twiddles[3] = broadcast(roots[4 * block + 2]);
-        for (size_t i = 0; i < piece; i++, at++) {
-            Complex x[8];
-            UNROLL for (size_t q = 0; q < radix; q++) x[q] = load(at + q * piece);
-            evaluate(x, radix, twiddles);
-            UNROLL for (size_t q = 0; q < radix; q++) store(at + q * piece, x[q]);
-        }
+    Complex twiddles[4] = {broadcast(roots[block])};
+    if (radix > 2) twiddles[1] = broadcast(roots[2 * block]);
+    if (radix > 4) twiddles[2] = broadcast(roots[4 * block]);
+    if (radix > 4) twiddles[3] = broadcast(roots[4 * block + 2]);
+    for (size_t i = 0; i < piece; i++) {
+        Complex x[8];
+        UNROLL for (size_t q = 0; q < radix; q++) x[q] =
+            unpacks ? unpacked_complex(packed[i + q * piece]) : load(data + i + q * piece);
+        evaluate(x, radix, twiddles);
+        UNROLL for (size_t q = 0; q < radix; q++) store(data + i + q * piece, x[q]);
     }
 }
 
-// Splits blocks `block` to `end` - 1, of `size` vectors each. Returns into how many pieces.
+// Splits blocks `block` to `end` - 1, of `size` vectors each, which begin at `data`. Returns into how many
+// pieces.
 static size_t split(Complex *data, size_t size, size_t block, size_t end, const Sample *roots) {
     size_t radix = pass_radix(size);
-    if (radix == 8)
-        split_by(8, data, size, block, end, roots);
-    else if (radix == 4)
-        split_by(4, data, size, block, end, roots);
-    else
-        split_by(2, data, size, block, end, roots);
+    for (; radix == 8 && block < end; block++, data += size)
+        split_block(8, false, NULL, data, size, block, roots);
+    for (; radix == 4 && block < end; block++, data += size)
+        split_block(4, false, NULL, data, size, block, roots);
+    for (; radix == 2 && block < end; block++, data += size)
+        split_block(2, false, NULL, data, size, block, roots);
     return radix;
 }
 
@@ -87,24 +115,29 @@ static void split_fully(Complex *data, size_t size, size_t block, size_t end, co
     }
 }
 
-// Each group of LANES vectors becomes LANES^2 powers.
-static Tally power_pass(const Transform *job, size_t group, size_t end, Floats *powers) {
-    const Complex *work = job->work, *lane_roots = job->tables->lane_roots;
+// Each group of LANES vectors from `data` on becomes LANES^2 powers, or cells.
+static Tally last_pass(const Transform *job, const Complex *data, size_t group, size_t end, Floats *powers) {
+    const Complex *lane_roots = job->tables->lane_roots;
+    const float gain = job->cell_gain;
+    Words *cells = (Words *)job->cells;
     Tally tally = {{0}, {0}};
-    for (; group < end; group++) {
+    for (; group < end; group++, data += LANES) {
         Complex x[LANES], twiddles[LANES / 2];
-        UNROLL for (size_t i = 0; i < LANES; i++) x[i] = load(work + group * LANES + i);
+        UNROLL for (size_t i = 0; i < LANES; i++) x[i] = load(data + i);
         transpose_complex(x);
         derive_twiddles(load(lane_roots + group), LANES, twiddles);
         evaluate(x, LANES, twiddles);
-        Floats lowest = power_of(x[0]);
-        Tally own = {lowest,
-                     choose(LANE_NUMBERS + (int32_t)group > 0, lowest, splat(0))}; // bin 0 is no spike
-        powers[group * LANES] = lowest;
-        UNROLL for (size_t i = 1; i < LANES; i++) {
-            Floats power = power_of(x[i]);
-            powers[group * LANES + i] = power;
-            own = tally_with(own, power);
+        Tally own = {{0}, {0}};
+        if (cells) {
+            UNROLL for (size_t i = 0; i < LANES; i++) {
+                cells[group * LANES + i] = rounded_halves(x[i].re * gain, x[i].im * gain);
+                own = tally_with(own, power_of(x[i]));
+            }
+        } else {
+            UNROLL for (size_t i = 0; i < LANES; i++) {
+                own = tally_with(own, powers[group * LANES + i] = power_of(x[i]));
+                if (i == 0 && group == 0) own.top[0] = 0; // bin 0 is no spike
+            }
         }
         tally = merged(tally, own);
     }
@@ -112,23 +145,36 @@ static Tally power_pass(const Transform *job, size_t group, size_t end, Floats *
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the depth is a third of log2 of the length
-static Tally finish_blocks(const Transform *job, size_t size, size_t block, size_t end, Floats *powers) {
+static Tally finish_blocks(const Transform *job, Complex *data, size_t size, size_t block, size_t end,
+                           Floats *powers) {
     const Sample *roots = job->tables->roots;
     if (size * (end - block) <= LEAF_VECTORS) {
-        split_fully(job->work, size, block, end, roots);
-        return power_pass(job, size * block / LANES, size * end / LANES, powers);
+        split_fully(data, size, block, end, roots);
+        return last_pass(job, data, size * block / LANES, size * end / LANES, powers);
     }
     if (end - block == 1) {
-        size_t radix = split(job->work, size, block, end, roots);
-        return finish_blocks(job, size / radix, block * radix, end * radix, powers);
+        size_t radix = split(data, size, block, end, roots);
+        return finish_blocks(job, data, size / radix, block * radix, end * radix, powers);
     }
-    Tally first_half = finish_blocks(job, size, block, (block + end) / 2, powers);
-    return merged(first_half, finish_blocks(job, size, (block + end) / 2, end, powers));
+    const size_t half = (end - block) / 2;
+    Tally first_half = finish_blocks(job, data, size, block, block + half, powers);
+    return merged(first_half, finish_blocks(job, data + half * size, size, block + half, end, powers));
 }
 
 static Summary transform_long(const Transform *job, size_t spectrum, float *powers) {
-    dechirping_pass(job, spectrum * job->length);
-    Tally tally = finish_blocks(job, job->length / FIRST_RADIX / LANES, 0, FIRST_RADIX, (Floats *)powers);
+    const size_t size = job->length / FIRST_RADIX / LANES;
+    Tally tally = {{0}, {0}};
+    if (job->packed) {
+        dechirping_pass(job, spectrum * job->length, true);
+        for (size_t block = 0; block < FIRST_RADIX; block++) {
+            const Words *packed = (const Words *)job->cells + block * size;
+            split_block(8, true, packed, job->work, size, block, job->tables->roots);
+            tally = merged(tally, finish_blocks(job, job->work, size / 8, 8 * block, 8 * block + 8, NULL));
+        }
+    } else {
+        dechirping_pass(job, spectrum * job->length, false);
+        tally = finish_blocks(job, job->work, size, 0, FIRST_RADIX, (Floats *)powers);
+    }
     return (Summary){lane_sum(tally.sum), lane_max(tally.top)};
 }
 
