@@ -262,7 +262,8 @@ static double significance_of(const Survey *survey, const Detection *best) {
         bool is_new = best->path.kind == TRACK && other->path.kind == TRACK && count < MOST_LOOKS;
         for (size_t i = 0; is_new && i < count; i++) is_new = are_independent(survey, looks[i], other);
         Fit fit = is_new ? paths_fit(&best->path, &other->path) : (Fit){.misfit = INFINITY};
-        if (fit.misfit > 1) continue;
+        // The room is for merging. One tone fits far better, so only such a fit counts here.
+        if (fit.misfit > 0.5 || fabsf(other->path.rate - best->path.rate) > fit.rate_room / 4) continue;
         looks[count++] = other;
         double gain =
             fmin(-log(LUCKY_PLACES * chance_of_fit(survey, other, fit)), fabsf(other->significance) + 30);

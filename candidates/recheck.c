@@ -155,13 +155,14 @@ void evidence_workunits(const Survey *survey, const Source *source, Along *along
 }
 
 static void mark_wanted(Survey *survey) {
-    size_t left = survey->most_wanted ? survey->most_wanted : MOST_WORKUNITS_KEPT;
+    size_t left = MOST_WORKUNITS_KEPT;
     for (const Source *source = survey->sources; source < survey->sources + survey->source_count; source++) {
         if (!left || source->reason == LIKE_NOISE) return;
+        bool is_free = survey->wants_every_candidate && source->reason == UNEXPLAINED;
         Along along;
         evidence_workunits(survey, source, &along);
         for (size_t i = 0; i < along.count && left; i++) {
-            left -= !survey->workunits[along.items[i]].wanted;
+            left -= !is_free && !survey->workunits[along.items[i]].wanted;
             survey->workunits[along.items[i]].wanted = true;
         }
     }

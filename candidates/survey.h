@@ -109,8 +109,8 @@ typedef struct {
     // The caller may set these first.
     void (*complain)(const Error *); // hears of each file that cannot be used
     Zones zones;
-    size_t most_wanted;       // workunits; 0 for MOST_WORKUNITS_KEPT
-    const Observation *alone; // for a survey of one workunit that is in hand; its margins count too
+    bool wants_every_candidate; // else no more than MOST_WORKUNITS_KEPT are wanted in all
+    const Observation *alone;   // for a survey of one workunit that is in hand; its margins count too
 
     Coverage *workunits;
     Detection *detections;

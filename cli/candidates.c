@@ -185,8 +185,7 @@ static bool zones_miss_everything(const Survey *survey) {
 
 static ExitStatus list_candidates(const void *given, TextList operands, Error *error) {
     const CandidatesOptions *options = given;
-    Survey survey = {.complain = complain,
-                     .most_wanted = options->format == CANDIDATES_WORKUNITS ? SIZE_MAX : 0};
+    Survey survey = {.complain = complain, .wants_every_candidate = options->format == CANDIDATES_WORKUNITS};
     bool done = (!options->zones || zones_read(options->zones, &survey.zones, error)) &&
                 survey_read(&survey, operands.items, operands.count, error) && survey_sift(&survey, error);
     if (done) {

@@ -118,6 +118,8 @@ def test_a_second_sighting_counts_only_if_it_is_in_other_noise(write, rows):
     write("x", [faint], polarisation="X")
     write("x", [faint], subband=1, polarisation="X")
     assert [(row["verdict"], row["detections"]) for row in rows()] == [("noise", "2")]
+    write("y", [faint | {"hz": faint["hz"] + 1.5}], polarisation="Y")
+    assert [(row["verdict"], row["detections"]) for row in rows()] == [("noise", "3")]
     write("y", [faint], polarisation="Y")
     assert [(row["verdict"], row["detections"]) for row in rows()] == [("candidate", "3")]
 
