@@ -15,6 +15,7 @@ libopencl_a_SOURCES += gpu/opencl/library.c gpu/opencl/library.h
 libopencl_a_SOURCES += gpu/opencl/opencl_device.c gpu/opencl/opencl_device.h
 libopencl_a_SOURCES += gpu/opencl/programs.c gpu/opencl/programs.h
 libopencl_a_SOURCES += gpu/opencl/self_test.c gpu/opencl/self_test.h
+libopencl_a_SOURCES += gpu/opencl/spectra.c gpu/opencl/spectra.h
 libopencl_a_SOURCES += gpu/opencl/stages.c gpu/opencl/stages.h
 nodist_libopencl_a_SOURCES = gpu/opencl/sources.c
 else

@@ -7,10 +7,14 @@
 
 #include "base/memory.h"
 #include "base/os/threads.h"
+#include "gpu/opencl/spectra.h"
 #include "gpu/opencl/stages.h"
 
 // Drivers wait by spinning, and for ever. So we ask between naps, which grow to keep the asking cheap.
 static const double FIRST_NAP = 1e-4, LONGEST_NAP = 1e-3, NAP_GROWTH = 1.5;
+
+// A GPU's stripe takes hundredths of a second, but another program may have the card for a while.
+static const double GPU_PATIENCE = 60, OTHER_PATIENCE = 3600;
 
 // The host's side of a copy, which the driver may touch until the queue is idle.
 typedef struct Parcel {
@@ -183,7 +187,11 @@ static bool clear(Queue *queue, DeviceAddress at, size_t bytes, Error *error) {
     return opencl_ok(status, "clearing memory", error);
 }
 
-bool opencl_launch(Queue *queue, const Launch *launch, size_t local_bytes, Error *error) {
+void opencl_set_local_bytes(Queue *queue, int kernel, size_t bytes) {
+    device_of(queue)->kernels[kernel].local_bytes = bytes;
+}
+
+static bool launch_kernel(Queue *queue, const Launch *launch, Error *error) {
     const Opencl *cl = &device_of(queue)->cl;
     Kernel kernel = device_of(queue)->kernels[launch->kernel];
     cl_int status = cl->SetKernelArg(kernel.handle, 0, launch->number_bytes, launch->numbers);
@@ -194,8 +202,8 @@ bool opencl_launch(Queue *queue, const Launch *launch, size_t local_bytes, Error
         status = cl->SetKernelArg(kernel.handle, argument, sizeof(cl_mem), &memory);
         if (!status) status = cl->SetKernelArg(kernel.handle, argument + 1, sizeof offset, &offset);
     }
-    if (!status && local_bytes)
-        status = cl->SetKernelArg(kernel.handle, kernel.argument_count - 1, local_bytes, NULL);
+    if (!status && kernel.local_bytes)
+        status = cl->SetKernelArg(kernel.handle, kernel.argument_count - 1, kernel.local_bytes, NULL);
     size_t threads = launch->grid.threads, all_threads = launch->grid.blocks * threads;
     if (!status)
         status = cl->EnqueueNDRangeKernel(busy_handle(queue), kernel.handle, 1, NULL, &all_threads, &threads,
@@ -203,10 +211,6 @@ bool opencl_launch(Queue *queue, const Launch *launch, size_t local_bytes, Error
     // Drivers may hold commands back, and then send so many together that the desktop stalls.
     if (!status) status = cl->Flush(busy_handle(queue));
     return opencl_ok(status, "starting a kernel", error);
-}
-
-static bool launch_shared(Queue *queue, const Launch *launch, Error *error) {
-    return opencl_launch(queue, launch, 0, error);
 }
 
 static void drop_mark(void *event) {
@@ -248,7 +252,7 @@ static const DeviceMethods METHODS = {
     .upload = upload,
     .download = download,
     .clear = clear,
-    .launch = launch_shared,
+    .launch = launch_kernel,
     .transform = opencl_transform,
     .wait = wait_for_queue,
     .mark = add_mark,
@@ -275,7 +279,9 @@ OpenclDevice *opencl_device_open(int number, KernelCache *cache, Error *error) {
         close_device(&own->device);
         return NULL;
     }
+    own->patience = own->card.is_gpu ? GPU_PATIENCE : OTHER_PATIENCE;
     Device *device = &own->device;
+    opencl_add_stages(device);
     device->methods = &METHODS;
     device->number = number;
     // Kernels take offsets of 32 bits.

@@ -15,11 +15,17 @@ typedef struct {
     bool hung;       // then no call goes to the driver again, since any might never return
 } OpenclDevice;
 
-// Fills in all but the stages and what goes with them.
+// Compiles the kernels or reads them from the cache, but does not test them.
 OpenclDevice *opencl_device_open(int number, KernelCache *cache, Error *error);
 
-// Launches any kernel of gpu/opencl/programs.h. Local memory, if it takes some, is its last argument.
-bool opencl_launch(Queue *queue, const Launch *launch, size_t local_bytes, Error *error);
+// Queues one of OpenCL's own kernels. `numbers` is its struct, and its buffers follow.
+// clang-format off
+#define LAUNCH(queue, name, blocks, numbers, ...) \
+    queue_launch(queue, &(Launch){(KernelName)OPENCL_##name, {blocks, THREADS}, &(numbers), sizeof(numbers), {__VA_ARGS__}})
+// clang-format on
+
+// For a kernel whose last argument is local memory, from its next launch on.
+void opencl_set_local_bytes(Queue *queue, int kernel, size_t bytes);
 
 static inline const Card *card_of(const Device *device) {
     return &((const OpenclDevice *)device)->card;

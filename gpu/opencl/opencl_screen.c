@@ -5,20 +5,17 @@
 #include "base/memory.h"
 #include "base/os/files.h"
 #include "gpu/gpu_screen.h"
+#include "gpu/opencl/opencl_device.h"
 #include "gpu/opencl/self_test.h"
-#include "gpu/opencl/stages.h"
-
-// A GPU's stripe takes hundredths of a second, but another program may have the card for a while.
-static const double GPU_PATIENCE = 60, OTHER_PATIENCE = 3600;
 
 // The second round denies the folds their local memory, and so tries the kernels for long segments.
 static bool passes_self_test(Screen *screen, Card *card, Error *error) {
     SelfTest *test = self_test_create(error);
     if (!test) return false;
     cl_ulong local_bytes = card->local_bytes;
-    bool passed = self_test_run(test, screen, error);
+    bool passed = self_test_run(test, screen, SELF_TEST_WHOLE, error);
     card->local_bytes = 0;
-    passed = passed && self_test_run(test, screen, error);
+    passed = passed && self_test_run(test, screen, SELF_TEST_FOLDS, error);
     card->local_bytes = local_bytes;
     self_test_destroy(test);
     return passed || FAIL_IN(error, "%s failed its self-test", screen->name);
@@ -27,9 +24,7 @@ static bool passes_self_test(Screen *screen, Card *card, Error *error) {
 static Screen *open_and_test(const OpenclOptions *options, KernelCache *cache, Error *error) {
     OpenclDevice *device = opencl_device_open(options->device, cache, error);
     if (!device) return NULL;
-    device->patience = device->card.is_gpu ? GPU_PATIENCE : OTHER_PATIENCE;
     if (options->patience > 0) device->patience = options->patience;
-    opencl_add_stages(&device->device);
     Screen *screen = gpu_screen_create(&device->device, options->memory_budget, error);
     if (!screen || passes_self_test(screen, &device->card, error)) return screen;
     screen->destroy(screen);

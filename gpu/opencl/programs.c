@@ -22,7 +22,7 @@ static const struct {
     const char *const *source;
 } KERNELS[] = {EACH_KERNEL(SHARED_ROW) EACH_OPENCL_KERNEL(OPENCL_ROW)};
 
-// No option that assumes finite numbers may be added: the kernels count on infinities and NaNs.
+// No option that assumes finite numbers may be added: the kernels count on infinities.
 static const char OPTIONS[] =
     "-cl-std=CL1.2 -cl-single-precision-constant -cl-mad-enable -cl-denorms-are-zero -w";
 

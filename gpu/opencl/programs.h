@@ -22,6 +22,7 @@ enum { LAST_SHARED_KERNEL = KERNEL_COUNT - 1, EACH_OPENCL_KERNEL(OPENCL_KERNEL_N
 typedef struct {
     cl_kernel handle;
     cl_uint argument_count;
+    size_t local_bytes; // of its last argument, if that is local memory
 } Kernel;
 
 // A cache that cannot be read or written only costs time.

@@ -2,16 +2,20 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "client/plain_screen.h"
 #include "client/soundness.h"
+#include "client/tracks/tree.h"
+#include "dsp/random.h"
+#include "workunits/header_compose.h"
 #include "workunits/synth.h"
 
 // One length for deep folds, one for Gaussians, and one that takes two passes and shares its transforms.
-enum { FOLDED_LENGTH = 16, FITTED_LENGTH = 256, LONG_LENGTH = 8192 };
+enum { FOLDED_LENGTH = 16, FITTED_LENGTH = 256, LONG_LENGTH = 16384 };
 // The judge is slow, so of the many rates at the long length it looks at only one in so many.
-enum { RATES_APART = 7 };
+enum { RATES_APART = 29 };
 
 // Only what is reported is wanted.
 static const Bars NO_BESTS = {INFINITY, INFINITY, INFINITY, INFINITY, false};
@@ -24,9 +28,9 @@ struct SelfTest {
     StripeOutput output;
 };
 
-// Noise passes these thresholds in hundreds of places. A tone and a repeat are added for the other two kinds.
+// Noise passes these thresholds in hundreds of places. Tones and a repeat are added for the other two kinds.
 static bool make_workunit(Workunit *workunit, Error *error) {
-    if (!synth_begin(workunit, MIN_SAMPLES, 0.42, 7, error)) return false;
+    if (!synth_begin(workunit, MIN_SAMPLES, 0.42, 6, error)) return false;
     Settings *settings = &workunit->header.settings;
     settings->analysis_fft_lengths = FOLDED_LENGTH | FITTED_LENGTH | LONG_LENGTH;
     for (size_t i = 0; i < settings->chirp_count; i++)
@@ -37,9 +41,14 @@ static bool make_workunit(Workunit *workunit, Error *error) {
     settings->gauss_null_chi_sq_thresh = 1.2;
     settings->pulse_thresh = 7;
     settings->triplet_thresh = 3.5;
-    Injection injections[] = {injection_default(INJECT_TONE, &workunit->header),
-                              injection_default(INJECT_REPEAT, &workunit->header)};
-    injections[0].drift = 3;
+    Injection injections[4] = {injection_default(INJECT_REPEAT, &workunit->header)};
+    double drift_step = settings->chirp_resolution * pow(workunit->header.sample_rate / LONG_LENGTH, 2);
+    for (int i = 1; i < 4; i++) {
+        injections[i] = injection_default(INJECT_TONE, &workunit->header);
+        injections[i].frequency *= i;
+        injections[i].drift = (i - 1) * (i % 2 ? RATES_APART : -RATES_APART) * drift_step;
+        injections[i].power /= 2;
+    }
     return synth_finish(workunit, 1, injections, COUNT_OF(injections), error);
 }
 
@@ -88,11 +97,12 @@ static int by_place(const void *a, const void *b) {
     return place_compare(&((const Proposal *)a)->place, &((const Proposal *)b)->place);
 }
 
-static bool all_were_sent(const SelfTest *test, Proposals *sent, Error *error) {
+static bool all_were_sent(const SelfTest *test, uint32_t pair_count, Proposals *sent, Error *error) {
     if (sent->count == 0) return FAIL(error, ERROR_DEVICE, "it found nothing");
     qsort(sent->items, sent->count, sizeof(Proposal), by_place);
     for (const Proposal *signal = test->signals.items; signal < test->signals.items + test->signals.count;
          signal++) {
+        if (signal->place.pair >= pair_count) break;
         const Proposal *match = bsearch(signal, sent->items, sent->count, sizeof(Proposal), by_place);
         if (!match)
             return FAIL(error, ERROR_DEVICE, "it missed a signal (%s, FFT length %u)",
@@ -103,14 +113,56 @@ static bool all_were_sent(const SelfTest *test, Proposals *sent, Error *error) {
     return true;
 }
 
-bool self_test_run(SelfTest *test, Screen *screen, Error *error) {
-    const Plan *plan = &test->prepared.plan;
-    Stripe whole = {.pair_count = (uint32_t)plan->pair_count, .bars = NO_BESTS};
-    whole.probe = choose_probe(plan, 0, whole.pair_count, 0);
+static bool check_pairs(SelfTest *test, Screen *screen, uint32_t pair_count, Error *error) {
+    Stripe stripe = {0, pair_count, NO_BESTS, .probe = choose_probe(&test->prepared.plan, 0, pair_count, 0)};
     bool passed = screen->load(screen, &test->prepared, (StopToken){0}, error) &&
-                  screen_stripe(screen, &whole, &test->output, error) &&
-                  output_is_sound(&test->prepared, test->spectra, &whole, &test->output, error) &&
-                  all_were_sent(test, &test->output.proposals, error);
+                  screen_stripe(screen, &stripe, &test->output, error) &&
+                  output_is_sound(&test->prepared, test->spectra, &stripe, &test->output, error) &&
+                  all_were_sent(test, pair_count, &test->output.proposals, error);
     screen->unload(screen);
     return passed;
+}
+
+static int by_bytes(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(TreeTrack));
+}
+
+static bool are_the_same_tracks(TreeTracks *a, TreeTracks *b) {
+    if (a->count != b->count || a->count == 0) return false;
+    qsort(a->items, a->count, sizeof(TreeTrack), by_bytes);
+    qsort(b->items, b->count, sizeof(TreeTrack), by_bytes);
+    return memcmp(a->items, b->items, a->count * sizeof(TreeTrack)) == 0;
+}
+
+// A few shears of random cells, with no threshold, so that every box sends its best track. The sums are whole
+// numbers, and must be the CPU's exactly.
+static bool check_tracks(Header header, Screen *screen, Error *error) {
+    enum { SPECTRA = 32, CELLS = 2 * MIN_SAMPLES, SUMMED_CELLS = 2 * TRACK_BOX, DRIFT_LIMIT = 150 };
+    TrackPlan plan;
+    TrackPass pass;
+    settings_add_tracks(&header.settings, DRIFT_LIMIT, header_duration(&header) / SPECTRA, true);
+    Cell *cells = track_plan_create(&header, &plan, error) ? allocate(CELLS, sizeof *cells, error) : NULL;
+    if (!cells) return false;
+    for (uint64_t i = 0; i < CELLS; i++)
+        cells[i] = (Cell){(int8_t)(random_at(1, i) % 31 - 15), (int8_t)(random_at(2, i) % 31 - 15)};
+    for (uint32_t i = 0; i < plan.span_count; i++) plan.spans[i].threshold = 1;
+    track_pass_init(&pass, &plan, plan.pass_count - 1);
+    pass.cells = cells;
+    pass.cell_count = SUMMED_CELLS;
+
+    TreeTracks right = {0}, sent = {0};
+    bool passed =
+        tree_sum_pass(&pass, (TreeOptions){.threads = 1}, (StopToken){0}, &right, error) &&
+        screen->sum_tracks(screen, &pass, (StopToken){0}, &sent, error) &&
+        (are_the_same_tracks(&right, &sent) || FAIL(error, ERROR_DEVICE, "it summed tracks wrongly"));
+    free(right.items);
+    free(sent.items);
+    free(cells);
+    return passed;
+}
+
+bool self_test_run(SelfTest *test, Screen *screen, SelfTestPart part, Error *error) {
+    if (part == SELF_TEST_FOLDS) return check_pairs(test, screen, 1, error);
+    return check_pairs(test, screen, (uint32_t)test->prepared.plan.pair_count, error) &&
+           check_tracks(test->workunit.header, screen, error);
 }

@@ -10,5 +10,10 @@ typedef struct SelfTest SelfTest;
 SelfTest *self_test_create(Error *error);
 void self_test_destroy(SelfTest *test);
 
+typedef enum {
+    SELF_TEST_WHOLE, // every kind of signal, and the sums of a track search
+    SELF_TEST_FOLDS, // only the pair with the deepest folds
+} SelfTestPart;
+
 // Fails, with ERROR_DEVICE, if the screen misses a signal or gives one a wrong value.
-bool self_test_run(SelfTest *test, Screen *screen, Error *error);
+bool self_test_run(SelfTest *test, Screen *screen, SelfTestPart part, Error *error);

@@ -5,5 +5,3 @@
 
 // Gives the device its stages, their costs and its usual slice.
 void opencl_add_stages(Device *device);
-
-bool opencl_transform(Queue *queue, Transforms transforms, Error *error);

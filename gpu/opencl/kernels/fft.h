@@ -38,8 +38,7 @@ DEVICE_FUNCTION void dechirp(float2 *points, uint64_t chirp, uint32_t n, uint32_
     uint32_t phase = chirp * n * n >> 32, rise = chirp * stride * (2 * n + stride) >> 32;
     uint32_t bend = (2 * chirp * stride * stride + 0x80000000) >> 32;
     UNROLLED for (uint32_t i = 0; i < EACH; i++, phase += rise, rise += bend) {
-        if (i == EACH / 2 && padded) return;
-        points[i] = complex_product(points[i], turn_phasor(phase));
+        if (i < EACH / 2 || !padded) points[i] = complex_product(points[i], turn_phasor(phase));
     }
 }
 
@@ -58,8 +57,8 @@ DEVICE_FUNCTION void load_points(float2 *points, const Pass *pass, GLOBAL const 
         GLOBAL const float *power = (GLOBAL const float *)from + (transform << log_unpadded);
         UNROLLED for (uint32_t i = 0; i < EACH; i++) {
             uint32_t bin = 2 * (n + i * stride);
-            if (i == EACH / 2 && pass->log_padding) break;
-            points[i].x = power[min(bin, (2U << log_unpadded) - 1 - bin)];
+            if (i < EACH / 2 || !pass->log_padding)
+                points[i].x = power[min(bin, (2U << log_unpadded) - 1 - bin)];
         }
         return;
     }
@@ -70,8 +69,7 @@ DEVICE_FUNCTION void load_points(float2 *points, const Pass *pass, GLOBAL const 
         pass->source == FROM_RATES ? rates[rate].chirp : pass->first_chirp + rate * pass->chirp_step;
     from += n;
     UNROLLED for (uint32_t i = 0; i < EACH; i++, from += stride) {
-        if (i == EACH / 2 && pass->log_padding) break;
-        points[i] = *from;
+        if (i < EACH / 2 || !pass->log_padding) points[i] = *from;
     }
     if (pass->source != FROM_POINTS) dechirp(points, chirp, n, stride, pass->log_padding);
 }
@@ -117,7 +115,9 @@ DEVICE_FUNCTION void exchange(float2 *points, LOCAL char *tile, uint32_t log_apa
         // Below a radix of 16 a thread does several transforms, which its registers' low bits number.
         uint32_t layer = LOG_EACH - 1 - bit;
         uint32_t term = banked(1U << (layer < log_step ? log_apart + layer : LOG_THREADS + log_step + bit));
-        UNROLLED for (uint32_t i = 0; i < 1U << bit; i++) places[i + (1 << bit)] = places[i] ^ term;
+        UNROLLED for (uint32_t i = 0; i < EACH; i++) {
+            if (i >> bit == 1) places[i] = places[i - (1 << bit)] ^ term;
+        }
     }
     UNROLLED for (uint32_t i = 0; i < EACH; i++) * (LOCAL float2 *)(tile + places[i]) = points[i];
     block_barrier();

@@ -1,9 +1,10 @@
-// The pulse screen. A thread takes one column and one FoldGroup at a time, and needs no other thread's help.
+// The pulse screen. A thread takes two columns and one FoldGroup at a time, and needs no other thread's help.
 // The file that includes this says where the columns lie, by defining TILE_SPACE.
 //
-// Points are power / mean - 1. A point of level k is the sum of two of level k - 1, so a thread works depth
-// first and keeps one partial sum for each level. The periods of a group differ by less than a spectrum and
-// share their loads: with five terms, 13 serve for 20 points added.
+// Loads are what binds. So a point is a whole number of 16 bits, and a word has one of each column. And the
+// periods of a group, which differ by less than a spectrum, share their loads: with five terms, 13 serve for
+// 20 points added. A point of level k is the sum of two of level k - 1, so a thread works depth first and
+// keeps one partial sum for each level.
 #pragma once
 
 #include "gpu/kernels/findings.h"
@@ -13,13 +14,15 @@ enum { UNROLLED_LEVEL = 3 }; // up to here the sums are straight code
 
 // One position's sum for each period of a group, which has terms - 1 of them.
 typedef struct {
-    float of[MOST_TERMS - 1];
+    uint2 of[MOST_TERMS - 1];
 } Sums;
 
 typedef struct {
     uint32_t terms, width;
-    Sums present;                  // 1, or for a period that does not exist NaN, which is never the higher
-    float top[UNROLLED_LEVEL + 1]; // by level
+    uint32_t present[MOST_TERMS - 1]; // all ones, or 0 for a period that does not exist
+    uint2 top[UNROLLED_LEVEL + 1];    // by level
+    float2 step;                      // what 1 stands for, in units of the column's mean
+    GLOBAL const float *scales;       // by level
 } Folder;
 
 #define EACH_PERIOD(folder, p)                                                                               \
@@ -30,59 +33,62 @@ DEVICE_FUNCTION uint32_t second_half(const Folder *folder, uint32_t level) {
     return ((folder->width >> level) + 1) / 2;
 }
 
+DEVICE_FUNCTION float2 score_of(const Folder *folder, uint2 top, uint32_t level) {
+    return (convert_float2(top) * folder->step - (float)(folder->terms << level)) * folder->scales[level];
+}
+
 // Adds `other` to the sums, and raises `top` to the highest of them.
-DEVICE_FUNCTION Sums joined(const Folder *folder, Sums sums, Sums other, float *top) {
+DEVICE_FUNCTION Sums joined(const Folder *folder, Sums sums, Sums other, uint2 *top) {
     EACH_PERIOD(folder, p) {
         sums.of[p] += other.of[p];
-        *top = fmaxf(*top, sums.of[p]);
+        *top = max(*top, sums.of[p]);
     }
     return sums;
 }
 
-DEVICE_FUNCTION Sums level_0(Folder *folder, TILE_SPACE const float *point) {
+// Both columns are added at once, since the sums of this level fit 16 bits.
+DEVICE_FUNCTION Sums level_0(Folder *folder, TILE_SPACE const uint32_t *point) {
     Sums sums = {{0}};
     EACH_PERIOD(folder, p) {
         Fold within = {folder->terms, p};
-        sums.of[p] = *point;
+        uint32_t both = 0;
 #pragma unroll
-        for (uint32_t term = 1; term < MOST_TERMS - 1; term++)
-            if (term + 1 < folder->terms)
-                sums.of[p] += (point + term * folder->width)[fold_offset(within, term)];
-        // The last term is the one that no two periods share.
-        sums.of[p] += (point + (folder->terms - 1) * folder->width)[p] * folder->present.of[p];
-        folder->top[0] = fmaxf(folder->top[0], sums.of[p]);
+        for (uint32_t term = 0; term < MOST_TERMS; term++)
+            if (term < folder->terms) both += (point + term * folder->width)[fold_offset(within, term)];
+        both &= folder->present[p];
+        sums.of[p] = (uint2)(both & 0xFFFF, both >> 16);
+        folder->top[0] = max(folder->top[0], sums.of[p]);
     }
     return sums;
 }
 
-DEVICE_FUNCTION Sums level_1(Folder *folder, TILE_SPACE const float *point) {
+DEVICE_FUNCTION Sums level_1(Folder *folder, TILE_SPACE const uint32_t *point) {
     Sums first = level_0(folder, point);
     return joined(folder, first, level_0(folder, point + second_half(folder, 0)), &folder->top[1]);
 }
 
-DEVICE_FUNCTION Sums level_2(Folder *folder, TILE_SPACE const float *point) {
+DEVICE_FUNCTION Sums level_2(Folder *folder, TILE_SPACE const uint32_t *point) {
     Sums first = level_1(folder, point);
     return joined(folder, first, level_1(folder, point + second_half(folder, 1)), &folder->top[2]);
 }
 
-DEVICE_FUNCTION Sums level_3(Folder *folder, TILE_SPACE const float *point) {
+DEVICE_FUNCTION Sums level_3(Folder *folder, TILE_SPACE const uint32_t *point) {
     Sums first = level_2(folder, point);
     return joined(folder, first, level_2(folder, point + second_half(folder, 2)), &folder->top[3]);
 }
 
 // Makes one position of a level from UNROLLED_LEVEL up, by counting in binary through those of UNROLLED_LEVEL
 // that go into it: each carry joins two halves. Returns the highest score above UNROLLED_LEVEL.
-DEVICE_FUNCTION float deep_level(Folder *folder, TILE_SPACE const float *point, uint32_t top_level,
-                                 GLOBAL const float *scales) {
+DEVICE_FUNCTION float2 deep_level(Folder *folder, TILE_SPACE const uint32_t *point, uint32_t top_level) {
     Sums waiting[MAX_FOLD_LEVELS - UNROLLED_LEVEL];
-    float score = 0;
+    float2 score = 0;
     for (uint32_t count = 0;; count++) {
         Sums sums = level_3(folder, point);
         uint32_t level = UNROLLED_LEVEL;
         for (uint32_t carries = count; carries & 1; carries >>= 1, level++) {
-            float top = 0;
+            uint2 top = 0;
             sums = joined(folder, sums, waiting[level - UNROLLED_LEVEL], &top);
-            score = fmaxf(score, top * scales[level + 1]);
+            score = fmax(score, score_of(folder, top, level + 1));
             point -= second_half(folder, level);
         }
         if (level == top_level) return score;
@@ -91,13 +97,13 @@ DEVICE_FUNCTION float deep_level(Folder *folder, TILE_SPACE const float *point, 
     }
 }
 
-// The group's highest score, or 0 if that is higher. `scales` are by level.
-DEVICE_FUNCTION float group_score(const PairSet *set, FoldGroup group, TILE_SPACE const float *column,
-                                  GLOBAL const float *scales) {
-    Folder folder = {group.terms, group.width, {{0}}, {0}};
-    EACH_PERIOD(&folder, p)
-    folder.present.of[p] = fold_exists(fold_in_group(group, p), set->segment_length) ? 1 : NAN;
-    float score = 0;
+// The group's highest score, or 0 if that is higher.
+DEVICE_FUNCTION float2 group_score(const PairSet *set, Folder *folder, TILE_SPACE const uint32_t *points) {
+    FoldGroup group = {folder->terms, folder->width};
+    EACH_PERIOD(folder, p) {
+        folder->present[p] = fold_exists(fold_in_group(group, p), set->segment_length) ? UINT32_MAX : 0;
+    }
+    float2 score = 0;
     // Halving an odd width drops its middle point, which still counts at its own level and those below.
     for (uint32_t level = 0; level < set->fold_levels; level++) {
         uint32_t width = group.width >> level;
@@ -105,73 +111,93 @@ DEVICE_FUNCTION float group_score(const PairSet *set, FoldGroup group, TILE_SPAC
         for (uint32_t position = last ? 0 : width / 2; position < (last ? width : (width + 1) / 2);
              position++) {
             if (level >= UNROLLED_LEVEL)
-                score = fmaxf(score, deep_level(&folder, column + position, level, scales));
+                score = fmax(score, deep_level(folder, points + position, level));
             else if (level == 2)
-                level_2(&folder, column + position);
+                level_2(folder, points + position);
             else if (level == 1)
-                level_1(&folder, column + position);
+                level_1(folder, points + position);
             else
-                level_0(&folder, column + position);
+                level_0(folder, points + position);
         }
     }
 #pragma unroll
     for (uint32_t level = 0; level <= UNROLLED_LEVEL; level++)
-        if (level < set->fold_levels) score = fmaxf(score, folder.top[level] * scales[level]);
+        if (level < set->fold_levels) score = fmax(score, score_of(folder, folder->top[level], level));
     return score;
 }
 
-// One thread's column of one tile.
+// One thread's two columns of one tile.
 typedef struct {
-    uint32_t rate, segment, bin;
-    float mean;
-} Column;
+    uint32_t rate, segment, bin; // of the first
+    float2 mean, step;
+} Twins;
 
-DEVICE_FUNCTION uint32_t column_in_tile(const Folding *job) {
-    return thread_in_block() & ((1 << job->log_columns) - 1);
+DEVICE_FUNCTION uint32_t twins_in_tile(const Folding *job) {
+    return thread_in_block() & ((1 << job->log_twins) - 1);
 }
 
-DEVICE_FUNCTION Column own_column(const Folding *job, uint32_t tile, GLOBAL const float *means) {
-    uint32_t in_set = (tile << job->log_columns) + column_in_tile(job),
-             segment = in_set >> job->set.log_length;
-    Column column = {segment / job->set.segment_count, segment % job->set.segment_count,
-                     in_set & (job->set.length - 1), means[in_set]};
-    return column;
+// The step is the finest at which any sum of level 0 fits 16 bits, and any higher one 32.
+DEVICE_FUNCTION Twins own_twins(const Folding *job, uint32_t tile, GLOBAL const float *means,
+                                GLOBAL const float *peaks) {
+    uint32_t index = (tile << job->log_twins) + twins_in_tile(job),
+             segment = 2 * index >> job->set.log_length;
+    float2 mean = vload2(index, means), step = vload2(index, peaks) / (mean * (0xFFFF / MOST_TERMS - 1));
+    Twins twins = {segment / job->set.segment_count, segment % job->set.segment_count,
+                   2 * index & (job->set.length - 1), mean, fmax(step, 0x1p-11f)};
+    return twins;
 }
 
-// With the rest of the block, copies the column as power / mean - 1.
-DEVICE_FUNCTION void fill_column(const Folding *job, Column column, GLOBAL const float *power,
-                                 TILE_SPACE float *points) {
+// With the rest of the block, rounds the columns to their steps.
+DEVICE_FUNCTION void fill_twins(const Folding *job, Twins twins, GLOBAL const float *power,
+                                TILE_SPACE uint32_t *points) {
     const PairSet *set = &job->set;
-    power += (column.rate << set->log_samples) + (first_of_segment(set, column.segment) << set->log_length) +
-             column.bin;
-    float scale = 1 / column.mean;
+    power += (twins.rate << set->log_samples) + (first_of_segment(set, twins.segment) << set->log_length) +
+             twins.bin;
+    float2 scale = (float2)(surely_silent(twins.mean.x) ? 0 : 1 / (twins.mean.x * twins.step.x),
+                            surely_silent(twins.mean.y) ? 0 : 1 / (twins.mean.y * twins.step.y));
 #pragma unroll 8
-    for (uint32_t i = thread_in_block() >> job->log_columns; i < set->segment_length + COLUMN_PADDING;
-         i += THREADS >> job->log_columns)
-        points[i] = power[min(i, set->segment_length - 1) << set->log_length] * scale - 1;
+    for (uint32_t i = thread_in_block() >> job->log_twins; i < set->segment_length + COLUMN_PADDING;
+         i += THREADS >> job->log_twins) {
+        float2 both = *(GLOBAL const float2 *)(power + (min(i, set->segment_length - 1) << set->log_length));
+        uint2 rounded = convert_uint2(both * scale + 0.5f);
+        points[i] = rounded.x | rounded.y << 16;
+    }
 }
 
-// Takes this thread's share of the column's groups, and sends those that may be reported or beat the bar.
-DEVICE_FUNCTION void fold_column(const Folding *job, Column column, TILE_SPACE const float *points, float bar,
-                                 GLOBAL const Rate *rates, GLOBAL const float *scales,
-                                 GLOBAL Findings *findings) {
+// Sends a group if it may be reported or beat the bar, and returns the bar. `rounding` is the most that the
+// steps can move the score.
+DEVICE_FUNCTION float offer_group(const PairSet *set, GLOBAL Findings *findings, Place place, float score,
+                                  float rounding, float mean, float bar) {
+    float slack =
+        (bin_slack(set->precision, mean) + set->fold_scale_error) * fmaxf(score + rounding, 1) + rounding;
+    if (score + slack < fminf(bar, 1) || place.row == 0 || surely_silent(mean)) return bar;
+    offer(set, findings, ranked_proposal(place, score, slack, 1), &findings->bars.pulse, mean);
+    return read_bar(&findings->bars.pulse);
+}
+
+// Takes this thread's share of the columns' groups.
+DEVICE_FUNCTION void fold_twins(const Folding *job, Twins twins, TILE_SPACE const uint32_t *points, float bar,
+                                GLOBAL const Rate *rates, GLOBAL const float *scales,
+                                GLOBAL Findings *findings) {
     const PairSet *set = &job->set;
-    if (column.bin == 0 || surely_silent(column.mean)) return;
-    uint32_t abreast = THREADS >> job->log_columns, part = (job->first_block + block_in_grid()) % job->parts;
-    uint32_t number = part * abreast + (thread_in_block() >> job->log_columns), first_of_kind = 0;
-    float slack = bin_slack(set->precision, column.mean) + set->fold_scale_error;
+    uint32_t abreast = THREADS >> job->log_twins, part = (job->first_block + block_in_grid()) % job->parts;
+    uint32_t number = part * abreast + (thread_in_block() >> job->log_twins), first_of_kind = 0;
+    uint32_t pair = rates[twins.rate].pair[0], top_level = set->fold_levels - 1;
 #pragma unroll
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
         uint32_t narrowest = narrowest_group(terms, set->segment_length),
                  end = first_of_kind + groups_with(terms, set->segment_length);
         for (; number < end; number += job->parts * abreast) {
-            FoldGroup group = {terms, narrowest + number - first_of_kind};
-            float score = group_score(set, group, points, scales + number * set->fold_levels);
-            if (score + slack < fminf(bar, 1)) continue;
-            Place place = {PULSE, rates[column.rate].pair[0], column.bin, column.segment, group_code(group)};
-            offer(set, findings, ranked_proposal(place, score, slack * fmaxf(score, 1), 1),
-                  &findings->bars.pulse, column.mean);
-            bar = read_bar(&findings->bars.pulse);
+            Folder folder = {terms,      narrowest + number - first_of_kind, {0}, {0},
+                             twins.step, scales + number * set->fold_levels};
+            float2 score = group_score(set, &folder, points);
+            // Each point is off by half a step at most, which weighs most at the top level.
+            float2 rounding = twins.step / 2 * (float)(terms << top_level) * folder.scales[top_level];
+            Place place = {PULSE, pair, twins.bin, twins.segment,
+                           group_code((FoldGroup){terms, folder.width})};
+            bar = offer_group(set, findings, place, score.x, rounding.x, twins.mean.x, bar);
+            place.row++;
+            bar = offer_group(set, findings, place, score.y, rounding.y, twins.mean.y, bar);
         }
         first_of_kind = end;
     }

@@ -3,14 +3,15 @@
 #include "gpu/opencl/kernels/fold_groups.h"
 
 KERNEL(THREADS)
-folds(Folding job, BUFFER(const float, power), BUFFER(const float, means), BUFFER(const Rate, rates),
-      BUFFER(const float, scales), BUFFER(Findings, findings), LOCAL float *tile) {
-    OPEN(power), OPEN(means), OPEN(rates), OPEN(scales), OPEN(findings);
+folds(Folding job, BUFFER(const float, power), BUFFER(const float, means), BUFFER(const float, peaks),
+      BUFFER(const Rate, rates), BUFFER(const float, scales), BUFFER(Findings, findings),
+      LOCAL uint32_t *tile) {
+    OPEN(power), OPEN(means), OPEN(peaks), OPEN(rates), OPEN(scales), OPEN(findings);
     SHARED float bar;
-    Column column = own_column(&job, (job.first_block + block_in_grid()) / job.parts, means);
-    tile += column_in_tile(&job) * job.column_stride;
+    Twins twins = own_twins(&job, (job.first_block + block_in_grid()) / job.parts, means, peaks);
+    tile += twins_in_tile(&job) * job.stride;
     if (thread_in_block() == 0) bar = read_bar(&findings->bars.pulse);
-    fill_column(&job, column, power, tile);
+    fill_twins(&job, twins, power, tile);
     block_barrier();
-    fold_column(&job, column, tile, bar, rates, scales, findings);
+    fold_twins(&job, twins, tile, bar, rates, scales, findings);
 }

@@ -58,7 +58,7 @@ typedef struct {
     int ceiling, may_report;
 } Suspect;
 
-DEVICE_FUNCTION void fit_centre(const PairSet *set, GLOBAL const GaussianSift *sift,
+DEVICE_FUNCTION void try_centre(const PairSet *set, GLOBAL const GaussianSift *sift,
                                 GLOBAL const float *floors, SiftedBin bin, int centre,
                                 LOCAL Suspect *suspect) {
     if (centre < sift->edge || centre >= sift->points - sift->edge ||
@@ -104,7 +104,7 @@ gaussians(Columns job, BUFFER(const float, power), BUFFER(const Rate, rates),
         LOCAL Suspect *suspect = suspects + item / points;
         SiftedBin bin = {tile + suspect->column, columns, set->spectra / points, suspect->total,
                          suspect->total / (float)set->spectra};
-        fit_centre(set, sift, floors, bin, item % points, suspect);
+        try_centre(set, sift, floors, bin, item % points, suspect);
     }
     block_barrier();
     if (own < 0) return;

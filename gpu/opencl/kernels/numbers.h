@@ -53,10 +53,11 @@ enum { GAUSSIAN_TILE = 4096, MOST_GAUSSIAN_COLUMNS = 64 };
 // A group's last folds may not exist, and read past the segment.
 enum { COLUMN_PADDING = MOST_TERMS - 2 };
 
-// A tile is one segment of some columns, and `parts` blocks share out its groups of folds.
+// A tile is one segment of some columns, which lie two by two as twins. `parts` blocks share out its groups
+// of folds.
 typedef struct {
     PairSet set;
-    uint32_t log_columns, column_stride;
+    uint32_t log_twins, stride; // words from one pair of twins to the next
     uint32_t parts, first_block;
 } Folding;
 

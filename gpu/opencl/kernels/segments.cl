@@ -70,8 +70,8 @@ DEVICE_FUNCTION bool may_have_triplet(const PairSet *set, GLOBAL const float *co
 
 KERNEL(THREADS)
 segments(Columns job, BUFFER(const float, power), BUFFER(const Rate, rates), BUFFER(float, means),
-         BUFFER(Findings, findings)) {
-    OPEN(power), OPEN(rates), OPEN(means), OPEN(findings);
+         BUFFER(float, peaks), BUFFER(Findings, findings)) {
+    OPEN(power), OPEN(rates), OPEN(means), OPEN(peaks), OPEN(findings);
     SHARED Survey surveys[THREADS];
     SHARED Suspect suspects[THREADS];
     SHARED uint32_t suspect_count;
@@ -95,7 +95,8 @@ segments(Columns job, BUFFER(const float, power), BUFFER(const Rate, rates), BUF
             rank_point(&survey, surveys[other].third);
         }
         float mean = survey.sum / (float)set->segment_length;
-        if (set->pulses) means[(in_set << set->log_length) + bin] = mean;
+        uint32_t column = (in_set << set->log_length) + bin;
+        if (set->pulses) means[column] = mean, peaks[column] = survey.first;
         if (set->triplets && bin != 0 && !surely_silent(mean) &&
             survey.third >= set->triplet_thresh * mean * (1 - bin_slack(set->precision, mean)))
             suspects[atomic_count(&suspect_count, 1)] = (Suspect){bin, mean, survey.first};
