@@ -1,0 +1,62 @@
+"""The OpenCL package under Debian's BOINC client, which takes the Oclgrind simulator for a GPU.
+
+The simulator takes minutes over the self-test, so these run only if STARSIFT_BIG_CASES is set.
+"""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from waiting import wait_for
+
+SIMULATOR = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
+
+pytestmark = pytest.mark.skipif(
+    "STARSIFT_BIG_CASES" not in os.environ, reason="STARSIFT_BIG_CASES is not set"
+)
+
+
+@pytest.fixture
+def client(build, new_client, monkeypatch):
+    """It has the package, which is told that the simulator is its kind of GPU."""
+    if not SIMULATOR.exists() or not (build / "boinc/starsift-boinc-opencl").exists():
+        pytest.skip("Oclgrind is not installed, or the OpenCL package is not built")
+    for folder in "drivers", "package":
+        Path(folder).mkdir()
+    Path("drivers/oclgrind.icd").write_text(f"{SIMULATOR}\n")
+    monkeypatch.setenv("OCL_ICD_VENDORS", str(Path("drivers").resolve()))
+    settings = [f"PACKAGE_FOLDER={Path('package').resolve()}", "PACKAGE_FLAGS=--unpacked"]
+    subprocess.run(["make", "-sC", build, "boinc-package-opencl", *settings], check=True)
+
+    client = new_client("volunteer")
+    client.open_account()
+    client.install(next(Path("package").iterdir()))
+    info = client.project_folder / "app_info.xml"
+    versions = re.findall(r" *<app_version>.*?</app_version>\n", info.read_text(), re.DOTALL)
+    own = versions[0].replace("opencl_ati", "opencl").replace(">ATI<", ">Oclgrind Simulator<")
+    info.write_text(info.read_text().replace("".join(versions), own))
+    (client.project_folder / "app_config.xml").unlink()
+    return client
+
+
+def test_a_device_that_fails_its_self_test_postpones_the_task(client, project, small, monkeypatch):
+    monkeypatch.setenv("OCLGRIND_QUICK", "1")  # then it runs only a kernel's first and last blocks
+    (task,) = project.add_workunit("scan", small.path)
+    client.start()
+    client.wait_for(lambda: "postponed" in client.log(), "the task to be postponed")
+    assert "OpenCL device 0 (Oclgrind Simulator) failed its self-test" in client.log()
+    assert client.view(task)["state"] == "downloaded"
+
+
+def test_the_assigned_device_gives_the_right_bytes(client, project, make_workunit, solve):
+    lengths = ["--set", "analysis_fft_lengths=4608", "--set", "max_signals=500"]
+    solved = solve(make_workunit(1, "--tone", "default", "--beam", "default", *lengths, samples=1 << 15))
+    (task,) = project.add_workunit("scan", solved.path)
+    client.start()
+    wait_for(lambda: task.exit_status is not None or "postponed" in client.log(), "its end", 3600, step=1)
+    assert (task.exit_status, task.upload) == (0, solved.result), task.stderr
+    assert b"<spike>" in task.upload
+    assert "device: OpenCL device 0 (Oclgrind Simulator)" in task.stderr
+    assert list(client.project_folder.glob("opencl-*.bin")), "the kernels are kept for the next task"
