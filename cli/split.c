@@ -6,6 +6,7 @@
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/os/threads.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "cli/complain.h"
 #include "cli/progress.h"
@@ -30,7 +31,10 @@ static bool write_workunit(void *context, const Workunit *workunit, Error *error
     Writer *writer = context;
     char *path = allocate_text(error, "%s%s%s.wu", writer->folder, folder_separator(writer->folder),
                                workunit->header.name);
-    bool ok = path && workunit_write(path, workunit, error);
+    OutputFile file;
+    bool ok = path && output_file_open(&file, path, error);
+    if (ok) workunit_print(file.stream, workunit, false);
+    ok = ok && output_file_commit(&file, error);
     writer->written += ok;
     free(path);
     return ok;

@@ -9,22 +9,27 @@
 #include "dsp/random.h"
 #include "dsp/tapers.h"
 
+enum { AHEAD = 12 }; // steps; a channel was last touched long ago
+
 struct Channeliser {
-    size_t own_bins;
+    size_t channel_hop;
+    float lift[SUBBAND_BINS]; // undoes the first stage's droop
     float analysis_window[2 * SUBBAND_BINS], synthesis_window[SUBBAND_BINS];
     uint32_t source[SUBBAND_BINS]; // where the analysis leaves each place
     BatchFft *analysis, *synthesis, *noise;
 };
 
-Channeliser *channeliser_create(size_t own_bins, Error *error) {
+Channeliser *channeliser_create(PolyphaseDesign bank, size_t own_bins, Error *error) {
     Channeliser *channeliser = allocate(1, sizeof *channeliser, error);
     if (!channeliser) return NULL;
-    size_t length = 2 * own_bins;
-    channeliser->own_bins = own_bins;
+    channeliser->channel_hop = channeliser_channel_hop(bank, own_bins);
+    size_t length = 2 * channeliser->channel_hop;
+    float droop[SUBBAND_BINS / 2 + 1];
     channeliser->analysis = batch_fft_create(length, error);
     channeliser->synthesis = batch_fft_create(SUBBAND_BINS, error);
     channeliser->noise = batch_fft_create(HOP, error);
-    if (!channeliser->analysis || !channeliser->synthesis || !channeliser->noise) {
+    if (!channeliser->analysis || !channeliser->synthesis || !channeliser->noise ||
+        !polyphase_gains(bank, 1 / (double)own_bins, COUNT_OF(droop), droop, error)) {
         channeliser_destroy(channeliser);
         return NULL;
     }
@@ -36,6 +41,8 @@ Channeliser *channeliser_create(size_t own_bins, Error *error) {
     const uint32_t *left_at = batch_fft_places(channeliser->analysis);
     for (size_t place = 0; place < SUBBAND_BINS; place++)
         channeliser->source[place] = left_at[(place + length * SUBBAND_BINS - SUBBAND_BINS / 2) % length];
+    for (int place = 0; place < SUBBAND_BINS; place++)
+        channeliser->lift[place] = 1 / fmaxf(droop[abs(place - SUBBAND_BINS / 2)], 0.05F);
     return channeliser;
 }
 
@@ -64,8 +71,10 @@ INLINED void weigh_step(const Points *const *hops, size_t step, const float *win
 
 ALSO_FOR_AVX2 void channeliser_analyse(const Channeliser *channeliser, const Points *const hops[BATCH + 1],
                                        ChanneliserRoom *room) {
-    size_t half = channeliser->own_bins;
+    size_t half = channeliser->channel_hop;
     for (size_t step = 0; step < half / BATCH; step++) {
+#pragma GCC unroll 9
+        for (size_t i = 0; i <= BATCH; i++) __builtin_prefetch(&hops[i][step + AHEAD]);
         weigh_step(hops, step, channeliser->analysis_window, room->channel);
         weigh_step(hops + 1, step, channeliser->analysis_window + half, room->channel + half);
     }
@@ -73,8 +82,8 @@ ALSO_FOR_AVX2 void channeliser_analyse(const Channeliser *channeliser, const Poi
     // Conjugating here turns the next transform into the inverse, and leaves its samples conjugated.
     for (size_t place = 0; place < SUBBAND_BINS; place++) {
         const Points *bin = &room->channel[channeliser->source[place]];
-        room->spectra[place].re = bin->re;
-        room->spectra[place].im = -bin->im;
+        room->spectra[place].re = bin->re * channeliser->lift[place];
+        room->spectra[place].im = bin->im * -channeliser->lift[place];
     }
 }
 

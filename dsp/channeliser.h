@@ -7,8 +7,7 @@
 
 #include <stdint.h>
 
-#include "dsp/batch_fft.h"
-#include "dsp/sample.h"
+#include "dsp/polyphase.h"
 
 enum {
     SUBBAND_BINS = 4096,
@@ -30,12 +29,16 @@ typedef struct {
     };
 } ChanneliserRoom;
 
+// A channel's samples in a hop. They must be a multiple of BATCH that batch_fft_serves.
+static inline size_t channeliser_channel_hop(PolyphaseDesign bank, size_t own_bins) {
+    return 2 * own_bins / bank.quarters;
+}
+
 // It holds only tables, so threads may share it.
 typedef struct Channeliser Channeliser;
 
-// `own_bins` span the spacing of the channels, so a channel has as many samples in a hop. They are a multiple
-// of BATCH, and batch_fft_serves them.
-Channeliser *channeliser_create(size_t own_bins, Error *error);
+// `own_bins` span the spacing of the first stage's channels.
+Channeliser *channeliser_create(PolyphaseDesign bank, size_t own_bins, Error *error);
 void channeliser_destroy(Channeliser *channeliser);
 
 // Takes consecutive hops of a channel, as the first stage left them, and makes the spectra of each two.

@@ -1,7 +1,9 @@
-// The first stage of the filter bank. It divides the band into evenly spaced channels, each sampled at twice
-// their spacing, so that each is flat and free of aliases over its own share of the band and a little more.
+// The first stage of the filter bank. It divides the band into evenly spaced channels, each sampled faster
+// than they are spaced, so that each is free of aliases over its own share of the band. The filter is kept
+// short by letting that share droop, by half at its edges, which the next stage undoes.
 #pragma once
 
+#include <math.h>
 #include <stdint.h>
 
 #include "dsp/batch_fft.h"
@@ -9,23 +11,29 @@
 
 typedef struct {
     size_t channels; // 1, or an even number that batch_fft_serves
-    size_t taps;     // for each channel; even
+    // The input moves on by so many quarters of that for each sample of a channel: 2, or 3 if those are
+    // whole.
+    size_t quarters;
+    double reach; // how far from its centre a channel is to be good, in spacings
     // Channel k lies k, or k - channels, spacings above the band's centre, and half a spacing more if this is
     // set. Then no channel straddles the band's two ends.
     bool is_staggered;
 } PolyphaseDesign;
 
-// The taps that keep aliases 110 dB down, up to `reach` spacings from a channel's centre. It is below 1.
-size_t polyphase_taps_for(double reach);
+// The taps for each channel that keep aliases 110 dB down. The filter has from `reach` to its first alias to
+// fall in, and Kaiser's window takes 3.95 spacings over the taps.
+static inline size_t polyphase_taps(PolyphaseDesign design) {
+    return (size_t)ceil(3.95 / (4.0 / (double)design.quarters - 2 * design.reach));
+}
 
 // A step makes BATCH samples of every channel, and moves this far along the input.
 static inline size_t polyphase_step_length(PolyphaseDesign design) {
-    return BATCH * design.channels / 2;
+    return BATCH * design.channels * design.quarters / 4;
 }
 
 // The input sample on which a channel's first sample is centred.
 static inline size_t polyphase_delay(PolyphaseDesign design) {
-    return design.channels > 1 ? design.taps * design.channels / 2 : 0;
+    return design.channels > 1 ? polyphase_taps(design) * design.channels / 2 : 0;
 }
 
 // The input that so many steps look at together.
@@ -44,3 +52,6 @@ void polyphase_step(const Polyphase *bank, const Sample *input, Points *channels
 
 // Where among those a channel is left.
 size_t polyphase_place(const Polyphase *bank, size_t channel);
+
+// The filter's gain at `count` frequencies, `interval` spacings apart, from a channel's centre outward.
+bool polyphase_gains(PolyphaseDesign design, double interval, size_t count, float *gains, Error *error);

@@ -58,11 +58,14 @@ INLINED void choose_weights(const HopBatch *batch, const SubbandState *state,
                             ConditioningRoom *restrict room) {
     float highest = batch->treatment == LEAVE_FOR_TRACKS ? INFINITY : 1;
     float lowest = batch->treatment == LEAVE_FOR_TRACKS ? FAINTEST_SHAPE : 1;
+    float loudest_fill = MIN(highest, LOUDEST_FILL);
     const uint8_t *restrict passes = (const uint8_t *)state->passes;
     for (size_t k = 0; k < SUBBAND_BINS; k++) {
-        float capped = MIN(room->shape[k], highest), wanted = MAX(capped, lowest), passing = passes[k];
-        room->gains[k] = passing * (wanted / room->shape[k]);
-        room->artificial[k] = (1 - passing) * MIN(wanted, LOUDEST_FILL);
+        float power = state->shape.fitted.powers[k], ramped = state->shape.fitted.ramped[k];
+        float capped = MIN(ramped, highest), gain = (float)passes[k] * (MAX(capped, lowest) / ramped);
+        float fill = MIN(power, loudest_fill), missing = MAX(fill, lowest) - gain * power;
+        room->gains[k] = gain;
+        room->artificial[k] = (float)(missing > 0.01F) * missing;
     }
 }
 
@@ -82,7 +85,7 @@ INLINED void measure(const ConditioningRoom *room, const SubbandState *state, Me
     Batch patch_powers[PATCHES], passed = {0};
     float flatten[SUBBAND_BINS], excesses[BATCH];
     uint32_t passing = 0;
-    for (size_t k = 0; k < SUBBAND_BINS; k++) flatten[k] = 1 / room->shape[k];
+    for (size_t k = 0; k < SUBBAND_BINS; k++) flatten[k] = 1 / state->shape.fitted.powers[k];
     for (size_t k = 0; k < SUBBAND_BINS; k++) passing += ((const uint8_t *)state->passes)[k];
     for (size_t patch = 0; patch < PATCHES; patch++) {
         Batch sum = {0};
@@ -133,20 +136,6 @@ static void gains_by_hop(const HopBatch *batch, SubbandState *state, const Measu
     }
 }
 
-// `sums` and `counts` are running totals over the whole blocks, and point at the one before the block in
-// question. Beside a step in the level, only the block's own side counts.
-static double level_around(const double *sums, const int *counts) {
-    double own = sums[1] - sums[0], before = sums[0] - sums[-REACH], after = sums[REACH + 1] - sums[1];
-    int count_before = counts[0] - counts[-REACH], count_after = counts[REACH + 1] - counts[1];
-    double one = before * count_after, other = after * count_before;
-    if (MAX(one, other) <= LEVEL_STEP * MIN(one, other))
-        return (before + own + after) / (count_before + 1 + count_after);
-    double quiet = MIN(before / count_before, after / count_after);
-    double loud = MAX(before / count_before, after / count_after);
-    bool is_quiet = own * own < quiet * loud && own < 1.7 * quiet;
-    return (REACH * (is_quiet ? quiet : loud) + own) / (REACH + 1);
-}
-
 // Each block's power, with REACH more at either end; negative for one that is not whole.
 INLINED void measure_blocks(const HopBatch *batch, SubbandState *state, const Points *hops, float *powers) {
     memcpy(powers, state->last_powers, sizeof state->last_powers);
@@ -171,20 +160,34 @@ INLINED void measure_blocks(const HopBatch *batch, SubbandState *state, const Po
     memcpy(state->last_powers, own + BLOCKS - REACH, sizeof state->last_powers);
 }
 
+// Beside a step in the level, only the block's own side counts. The counts are of whole blocks.
+INLINED float level_between(float before, float count_before, float own, float after, float count_after) {
+    float both = (before + own + after) / (count_before + 1 + count_after);
+    float one = before / MAX(count_before, 1), other = after / MAX(count_after, 1);
+    float quiet = MIN(one, other), loud = MAX(one, other);
+    float is_step = (float)((loud > LEVEL_STEP * quiet) & (count_before * count_after > 0));
+    float is_quiet = (float)((own * own < quiet * loud) & (own < 1.7F * quiet));
+    float side = (REACH * (is_quiet * quiet + (1 - is_quiet) * loud) + own) / (REACH + 1);
+    return is_step * side + (1 - is_step) * both;
+}
+
 // A burst that is too faint to be found hardly moves the power of 17 blocks, and one that moves it much stays
 // far above every threshold.
-static void gains_by_block(const float *powers, const Measures *measures, Gains *gains) {
-    double sums[BLOCKS + 2 * REACH + 1] = {0};
-    int counts[BLOCKS + 2 * REACH + 1] = {0};
-    for (size_t i = 0; i < BLOCKS + 2 * REACH; i++) {
-        sums[i + 1] = sums[i] + MAX(powers[i], 0);
-        counts[i + 1] = counts[i] + (powers[i] >= 0);
-    }
+INLINED void gains_by_block(const float *powers, const Measures *measures, Gains *gains) {
+    float sums[BLOCKS + 2 * REACH] = {0}, counts[BLOCKS + 2 * REACH] = {0}, factors[BLOCKS];
+    for (size_t step = 0; step < REACH; step++)
+        for (size_t i = 0; i < BLOCKS + 2 * REACH; i++) {
+            float power = powers[i + step];
+            sums[i] += MAX(power, 0);
+            counts[i] += (float)(power >= 0);
+        }
+    float wanted = measures->share * measures->excess;
     for (size_t i = 0; i < BLOCKS; i++) {
-        float level = (float)level_around(&sums[REACH + i], &counts[REACH + i]);
-        gains->real[i % BLOCKS_A_HOP][i / BLOCKS_A_HOP] =
-            sqrtf(measures->share * measures->excess / MAX(level, SILENCE));
+        float level = level_between(sums[i], counts[i], MAX(powers[REACH + i], 0), sums[REACH + i + 1],
+                                    counts[REACH + i + 1]);
+        factors[i] = sqrtf(wanted / MAX(level, SILENCE));
     }
+    for (size_t i = 0; i < BLOCKS; i++) gains->real[i % BLOCKS_A_HOP][i / BLOCKS_A_HOP] = factors[i];
     gains->noise_power = 1;
     for (size_t lane = 0; lane < BATCH; lane++) gains->artificial[lane] = 1;
 }
@@ -256,7 +259,7 @@ ALSO_FOR_AVX2 void condition_batch(const HopBatch *batch, SubbandState *state,
                                    const Points *const hops[BATCH + 1], ConditioningRoom *room) {
     Measures measures = {.usable = usable_spectra(batch)};
     channeliser_analyse(batch->channeliser, hops, &room->channeliser);
-    noise_shape_update(&state->shape, room->channeliser.spectra, measures.usable, room->shape);
+    noise_shape_update(&state->shape, room->channeliser.spectra, measures.usable);
     choose_weights(batch, state, room);
     measure(room, state, &measures);
     note_levels(state, &measures);
@@ -266,7 +269,7 @@ ALSO_FOR_AVX2 void condition_batch(const HopBatch *batch, SubbandState *state,
 
     // A narrow band has too few independent samples for its level to be told block by block.
     Gains gains;
-    float block_powers[BLOCKS + 2 * REACH], powers[BATCH];
+    float block_powers[BLOCKS + 3 * REACH] = {0}, powers[BATCH];
     measure_blocks(batch, state, room->channeliser.hops, block_powers);
     gains_by_hop(batch, state, &measures, &gains);
     if (batch->treatment == FLATTEN_AND_LEVEL && measures.share >= 0.25F && measures.excess <= MOST_EXCESS)

@@ -44,7 +44,7 @@ typedef struct {
 // One thread's.
 typedef struct {
     ChanneliserRoom channeliser;
-    float shape[SUBBAND_BINS], gains[SUBBAND_BINS], artificial[SUBBAND_BINS];
+    float gains[SUBBAND_BINS], artificial[SUBBAND_BINS];
     Sample samples[BATCH][HOP];
     uint8_t packed[BATCH * HOP * 2];
 } ConditioningRoom;

@@ -7,7 +7,7 @@
 
 enum {
     USUAL_OWN_BINS = SUBBAND_BINS / 16 * 15,
-    USUAL_TAPS = 8,
+    MOST_TAPS = 16, // past this, sampling the channels faster costs less
     USUAL_SAMPLES = 1 << 20,
     OVERLAP_SHARE = 8, // neighbouring windows share 1/8 of their length: the longest FFT of a usual workunit
     LEAST_NEW_SHARE = 32, // less than 1/32 of a window, left at the end, is not worth another
@@ -29,10 +29,15 @@ static size_t channels_from(double least) {
     return channels;
 }
 
-static Grid grid_of(double input_rate, PolyphaseDesign bank, size_t own_bins, uint32_t longest) {
-    double spacing = input_rate / (double)bank.channels;
-    return (Grid){bank,    own_bins, input_rate, spacing, spacing * SUBBAND_BINS / (double)own_bins,
-                  longest, 0,        0,          0};
+static Grid grid_of(double input_rate, size_t channels, size_t own_bins, double margin_hz, uint32_t longest) {
+    double spacing = input_rate / (double)channels;
+    PolyphaseDesign bank = {channels, 3,
+                            channels > 1 ? 0.5 + margin_hz / spacing + 4.0 / (double)own_bins : 0.5,
+                            margin_hz > 0 && channels > 1};
+    if (channels % 4 || own_bins % (3 * BATCH / 2) || bank.reach > 0.6 || polyphase_taps(bank) > MOST_TAPS)
+        bank.quarters = 2;
+    return (Grid){bank,    own_bins, input_rate, spacing,  spacing * SUBBAND_BINS / (double)own_bins,
+                  longest, 0,        0,          margin_hz};
 }
 
 // With whichever count of channels brings the subbands nearest to the usual rate.
@@ -41,8 +46,8 @@ static Grid usual_grid(double nominal_rate, double input_rate, uint32_t most_sam
     size_t fewer = (size_t)(ideal / 2) * 2, more = channels_from((double)fewer + 2);
     while (fewer > 0 && !batch_fft_serves(fewer)) fewer -= 2;
     fewer = MAX(fewer, 1);
-    PolyphaseDesign bank = {ideal * ideal < (double)(fewer * more) ? fewer : more, USUAL_TAPS, false};
-    return grid_of(input_rate, bank, USUAL_OWN_BINS, most_samples ? most_samples : USUAL_SAMPLES);
+    return grid_of(input_rate, ideal * ideal < (double)(fewer * more) ? fewer : more, USUAL_OWN_BINS, 0,
+                   most_samples ? most_samples : USUAL_SAMPLES);
 }
 
 // The samples of all subbands together, raised for workunits that are unwieldy or at an unusual rate.
@@ -61,13 +66,12 @@ static bool try_track_grid(double input_rate, double seconds, double margin_hz, 
     if (spare_bins * widest_bin < margin_hz) return false;
     size_t channels = channels_from(input_rate / (widest_bin * (double)own_bins));
     if (channels > 1 && own_bins < FEWEST_OWN_BINS) return false;
-    *grid = grid_of(input_rate, (PolyphaseDesign){channels, USUAL_TAPS, channels > 1}, own_bins, length);
-    if (spare_bins * grid->sample_rate / SUBBAND_BINS < margin_hz ||
-        grid->sample_rate * seconds < MIN_TRACK_SAMPLES + (HOPS_LOST + 2) * HOP)
+    double bin = input_rate / (double)(channels * own_bins);
+    if (spare_bins * bin < margin_hz ||
+        bin * SUBBAND_BINS * seconds < MIN_TRACK_SAMPLES + (HOPS_LOST + 2) * HOP)
         return false;
+    *grid = grid_of(input_rate, channels, own_bins, margin_hz, length);
     grid->window_seconds = seconds;
-    grid->margin_hz = margin_hz;
-    if (channels > 1) grid->bank.taps = polyphase_taps_for(0.5 + margin_hz / grid->spacing_hz);
     return true;
 }
 
@@ -108,7 +112,7 @@ bool grid_for(const Capture *capture, const SplitOptions *options, Grid *grid, E
 }
 
 static uint64_t input_a_hop(const Grid *grid) {
-    return grid->own_bins / BATCH * polyphase_step_length(grid->bank);
+    return (uint64_t)grid->own_bins * grid->bank.channels / 2;
 }
 
 uint64_t grid_input_for(const Grid *grid, uint64_t output) {

@@ -1,4 +1,6 @@
 noinst_LIBRARIES += librecordings.a
+# So that loops which compare floats become vector code. No result changes.
+librecordings_a_CFLAGS = $(AM_CFLAGS) -fno-trapping-math
 librecordings_a_SOURCES =
 librecordings_a_SOURCES += recordings/byte_stream.c recordings/byte_stream.h
 librecordings_a_SOURCES += recordings/conditioning.c recordings/conditioning.h

@@ -5,6 +5,7 @@
 #include "recordings/noise_shape.h"
 
 #include <math.h>
+#include <stdalign.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -14,11 +15,13 @@ enum {
     LINE_WIDTH = 12, // what is narrower than this is a signal
     WIDE_LEVELS = 6, // of smoothing, which then spans about 90 places
     PAD = 1 << (WIDE_LEVELS - 1),
-    MEMORY = 16, // batches
+    MEMORY = 16,      // batches
+    WELL_FOUNDED = 4, // after so many, every second batch is enough
 };
 
 static const float DEVIATION = 0.635F;       // of one place's logarithm in one batch
 static const float PATCH_DEVIATION = 0.075F; // of their mean over a patch
+static const float STEEPEST = 0.2F;          // of a ramp, from one place to the next
 static const float DEEPEST = 40;             // how far the shape may stray from 1
 
 // Finer detail is followed where it stands out by so much, which is four deviations of one batch.
@@ -28,20 +31,17 @@ static const struct {
 } DETAILS[] = {{4, 0.52F}, {2, 0.9F}, {0, 1.8F}};
 
 typedef struct {
-    float before[PAD], at[SUBBAND_BINS], after[PAD];
+    alignas(64) float before[PAD];
+    float at[SUBBAND_BINS], after[PAD];
 } Curve;
 
-// The places that follow this one in memory are valid too, and those before it.
-INLINED float *places_of(Curve *curve) {
-    return (float *)curve + PAD;
-}
-
+// The result may be read for PAD places past either end.
 INLINED float *padded(Curve *curve) {
     for (size_t i = 0; i < PAD; i++) {
         curve->before[i] = curve->at[0];
         curve->after[i] = curve->at[SUBBAND_BINS - 1];
     }
-    return places_of(curve);
+    return (float *)curve + PAD;
 }
 
 // These two are good to a part in a thousand, and unlike libm's give the same bits everywhere.
@@ -59,18 +59,17 @@ INLINED float rough_exp2(float x) {
     return whole * (1 + t * (0.6951786F + t * (0.2261588F + t * 0.0786626F)));
 }
 
-// The value that `rank` of the patches lie below.
-static float ranked(const float values[PATCHES], size_t rank) {
-    float sorted[PATCHES];
-    for (size_t count = 0; count < PATCHES; count++) {
-        size_t at = count;
-        for (; at > 0 && sorted[at - 1] > values[count]; at--) sorted[at] = sorted[at - 1];
-        sorted[at] = values[count];
-    }
-    return (sorted[rank - 1] + sorted[rank]) / 2;
+// The value that `rank` of the patches lie below. Counting is quicker than sorting, as it has no branches.
+INLINED float ranked(const float values[PATCHES], int32_t rank) {
+    int32_t below[PATCHES] = {0};
+    for (size_t other = 0; other < PATCHES; other++)
+        for (size_t i = 0; i < PATCHES; i++) below[i] += values[other] < values[i];
+    float highest = -INFINITY;
+    for (size_t i = 0; i < PATCHES; i++) highest = MAX(highest, below[i] <= rank ? values[i] : -INFINITY);
+    return highest;
 }
 
-void noise_levels(const Batch patch_powers[PATCHES], float levels[BATCH]) {
+ALSO_FOR_AVX2 void noise_levels(const Batch patch_powers[PATCHES], float levels[BATCH]) {
     for (size_t lane = 0; lane < BATCH; lane++) {
         float powers[PATCHES];
         for (size_t patch = 0; patch < PATCHES; patch++) powers[patch] = patch_powers[patch][lane];
@@ -86,8 +85,8 @@ INLINED void patch_means(const float *values, float means[PATCHES]) {
     }
 }
 
-INLINED void measure_levels(const NoiseShape *known, const Points *spectra, float levels[BATCH]) {
-    Batch powers[PATCHES];
+// Relative to the last shape, if there is one.
+INLINED void measure_patches(const NoiseShape *known, const Points *spectra, Batch powers[PATCHES]) {
     for (size_t patch = 0; patch < PATCHES; patch++) {
         Batch re = {0}, im = {0};
         for (const Points *bin = &spectra[patch * PATCH]; bin < &spectra[(patch + 1) * PATCH]; bin++) {
@@ -96,7 +95,16 @@ INLINED void measure_levels(const NoiseShape *known, const Points *spectra, floa
         }
         powers[patch] = (re + im) / (PATCH * (known->batches[0] > 0 ? known->patch_powers[patch] : 1));
     }
-    noise_levels(powers, levels);
+}
+
+// Whether the last shape is well founded, and no patch of this batch strays from it by five deviations.
+INLINED bool still_fits(const NoiseShape *known, const Batch powers[PATCHES], const float levels[BATCH]) {
+    for (size_t patch = 0; patch < PATCHES; patch++) {
+        float sum = 0;
+        for (size_t lane = 0; lane < BATCH; lane++) sum += powers[patch][lane] / MAX(levels[lane], SILENCE);
+        if (known->batches[patch] < WELL_FOUNDED || fabsf(sum / BATCH - 1) > 0.22F) return false;
+    }
+    return true;
 }
 
 // Sums each place's power over the batch, but for the two highest: a burst, or a tone that swept past.
@@ -114,17 +122,17 @@ INLINED void sum_quiet_powers(const Points *spectra, const float levels[BATCH], 
         batch_transpose(rows);
         float powers[BATCH][BATCH];
         memcpy(powers, rows, sizeof powers);
-        for (size_t i = 0; i < BATCH; i++) {
-            float highest = 0, second = 0, sum = 0;
-#pragma GCC unroll 8
-            for (size_t j = 0; j < BATCH; j++) {
-                float power = powers[lanes[j]][i], lesser = MIN(highest, power);
-                highest = MAX(highest, power);
-                sum += MIN(second, lesser);
-                second = MAX(second, lesser);
+        float highest[BATCH] = {0}, second[BATCH] = {0}, sum[BATCH] = {0};
+        for (size_t j = 0; j < BATCH; j++) {
+            const float *row = powers[lanes[j]];
+            for (size_t i = 0; i < BATCH; i++) {
+                float power = row[i], top = highest[i], next = second[i], lesser = MIN(top, power);
+                highest[i] = MAX(top, power);
+                second[i] = MAX(next, lesser);
+                sum[i] += MIN(next, lesser);
             }
-            sums[first + i] = sum;
         }
+        memcpy(sums + first, sum, sizeof sum);
     }
 }
 
@@ -188,8 +196,8 @@ INLINED bool add_detail(const NoiseShape *known, const float *restrict detail, f
 }
 
 // Smoothing flattens ripples, so what it leaves is smoothed again. It also blurs edges, which the details
-// restore; and as those disturb their surroundings, the whole is then repeated.
-INLINED void fit_shape(const NoiseShape *known, float *restrict fit) {
+// restore; and as those disturb their surroundings, the whole is then repeated. False if there were none.
+INLINED bool fit_shape(const NoiseShape *known, float *restrict fit) {
     Curve room[2];
     float edges[SUBBAND_BINS]; // a median of three, which keeps edges and drops even the faintest line
     memcpy(room->at, known->mean_log, sizeof room->at);
@@ -200,7 +208,8 @@ INLINED void fit_shape(const NoiseShape *known, float *restrict fit) {
     }
     memset(fit, 0, SUBBAND_BINS * sizeof *fit);
     bool has_detail = true;
-    for (int round = 0; round < 4 && has_detail; round++) {
+    int round = 0;
+    for (; round < 4 && has_detail; round++) {
         for (int again = 0; again < 2; again++)
             add_detail(known, smooth_residue(known->mean_log, fit, WIDE_LEVELS, room), 0, fit);
         has_detail = false;
@@ -208,6 +217,28 @@ INLINED void fit_shape(const NoiseShape *known, float *restrict fit) {
             has_detail |=
                 add_detail(known, smooth_residue(edges, fit, DETAILS[i].levels, room), DETAILS[i].least, fit);
     }
+    return round > 1;
+}
+
+INLINED void add_ramps(const float *restrict logs, float *restrict ramped) {
+    Curve from;
+    memcpy(ramped, logs, sizeof from.at);
+    for (size_t stride = 1; stride <= PAD; stride *= 2) {
+        memcpy(from.at, ramped, sizeof from.at);
+        const float *at = padded(&from), *below = at - stride, *above = at + stride;
+        for (size_t k = 0; k < SUBBAND_BINS; k++) {
+            float beside = MAX(below[k], above[k]) - STEEPEST * (float)stride;
+            ramped[k] = MAX(at[k], beside);
+        }
+    }
+}
+
+INLINED void take_powers(float logs[SUBBAND_BINS], float usual) {
+    for (size_t k = 0; k < SUBBAND_BINS; k++) {
+        float capped = MIN(logs[k] - usual, DEEPEST);
+        logs[k] = MAX(capped, -DEEPEST);
+    }
+    for (size_t k = 0; k < SUBBAND_BINS; k++) logs[k] = rough_exp2(logs[k]);
 }
 
 // Spectra that do not count are replaced by copies of those that do. Returns how many do.
@@ -219,11 +250,16 @@ static size_t choose_lanes(unsigned usable, const float levels[BATCH], size_t la
     return count;
 }
 
-ALSO_FOR_AVX2 void noise_shape_update(NoiseShape *known, const Points *spectra, unsigned usable,
-                                      float shape[restrict SUBBAND_BINS]) {
+ALSO_FOR_AVX2 void noise_shape_update(NoiseShape *known, const Points *spectra, unsigned usable) {
+    FittedShape *fitted = &known->fitted;
+    float *shape = fitted->powers;
     float levels[BATCH], patch_logs[PATCHES];
     size_t lanes[BATCH];
-    measure_levels(known, spectra, levels);
+    Batch patch_powers[PATCHES];
+    measure_patches(known, spectra, patch_powers);
+    noise_levels(patch_powers, levels);
+    known->is_resting = !known->is_resting && still_fits(known, patch_powers, levels);
+    if (known->is_resting) return;
     size_t count = choose_lanes(usable, levels, lanes);
     if (count > 0) {
         Curve powers;
@@ -232,16 +268,17 @@ ALSO_FOR_AVX2 void noise_shape_update(NoiseShape *known, const Points *spectra, 
         remember(known, shape, sqrtf((float)BATCH / (float)count));
     }
     if (known->batches[0] == 0) {
-        for (size_t k = 0; k < SUBBAND_BINS; k++) shape[k] = 1;
+        for (size_t k = 0; k < SUBBAND_BINS; k++) shape[k] = fitted->ramped[k] = 1;
         return;
     }
-    fit_shape(known, shape);
+    bool may_have_cliffs = fit_shape(known, shape);
     patch_means(shape, patch_logs);
     float usual = ranked(patch_logs, PATCHES * 3 / 4);
-    for (size_t k = 0; k < SUBBAND_BINS; k++) {
-        float capped = MIN(shape[k] - usual, DEEPEST);
-        shape[k] = MAX(capped, -DEEPEST);
-    }
-    for (size_t k = 0; k < SUBBAND_BINS; k++) shape[k] = rough_exp2(shape[k]);
+    if (may_have_cliffs) add_ramps(shape, fitted->ramped);
+    take_powers(shape, usual);
+    if (may_have_cliffs)
+        take_powers(fitted->ramped, usual);
+    else
+        memcpy(fitted->ramped, shape, sizeof fitted->ramped);
     patch_means(shape, known->patch_powers);
 }

@@ -14,8 +14,8 @@
 
 enum {
     HOPS_HELD = BATCH + 1,
-    ROUND_SAMPLES = 1 << 18,
-    SLICE_SAMPLES = 1 << 14, // less is not worth waking a thread for
+    ROUND_SAMPLES = 1 << 16,
+    SLICE_SAMPLES = 1 << 13, // less is not worth waking a thread for
     FEWEST_ROUND_STEPS = 8,
 };
 
@@ -174,7 +174,7 @@ static bool make_room(Pass *pass, Error *error) {
     const SplitOptions *options = pass->layout->options;
     size_t input = polyphase_input_for(pass->design, pass->round_steps) + BATCH;
     return (pass->bank = polyphase_create(pass->design, error)) &&
-           (pass->channeliser = channeliser_create(pass->layout->grid.own_bins, error)) &&
+           (pass->channeliser = channeliser_create(pass->design, pass->layout->grid.own_bins, error)) &&
            (pass->current.samples = allocate_aligned(input, sizeof(Sample), error)) &&
            (pass->next.samples = allocate_aligned(input, sizeof(Sample), error)) &&
            (pass->places = allocate(pass->count, sizeof *pass->places, error)) &&
@@ -200,7 +200,8 @@ Pass *pass_start(const Layout *layout, const Subband *subbands, size_t count, Pa
     Pass *pass = allocate(1, sizeof *pass, error);
     if (!pass) return NULL;
     const Grid *grid = &layout->grid;
-    size_t step = polyphase_step_length(grid->bank), steps_a_hop = grid->own_bins / BATCH;
+    size_t step = polyphase_step_length(grid->bank),
+           steps_a_hop = channeliser_channel_hop(grid->bank, grid->own_bins) / BATCH;
     *pass = (Pass){
         layout,
         subbands,
