@@ -9,7 +9,7 @@
 #include "dsp/random.h"
 #include "dsp/tapers.h"
 
-enum { AHEAD = 12 }; // steps; a channel was last touched long ago
+enum { AHEAD = 12 }; // how far to prefetch: a channel was last touched long ago, and bins are out of order
 
 struct Channeliser {
     size_t channel_hop;
@@ -82,6 +82,7 @@ ALSO_FOR_AVX2 void channeliser_analyse(const Channeliser *channeliser, const Poi
     // Conjugating here turns the next transform into the inverse, and leaves its samples conjugated.
     for (size_t place = 0; place < SUBBAND_BINS; place++) {
         const Points *bin = &room->channel[channeliser->source[place]];
+        __builtin_prefetch(&room->channel[channeliser->source[(place + AHEAD) % SUBBAND_BINS]]);
         room->spectra[place].re = bin->re * channeliser->lift[place];
         room->spectra[place].im = bin->im * -channeliser->lift[place];
     }
@@ -105,6 +106,8 @@ ALSO_FOR_AVX2 void channeliser_synthesise(const Channeliser *channeliser, const 
     const float *window = channeliser->synthesis_window;
     for (size_t i = 0; i < HOP; i++) {
         const Points *early = &bins[left_at[i]], *late = &bins[left_at[HOP + i]];
+        __builtin_prefetch(&bins[left_at[(i + AHEAD) % HOP]]);
+        __builtin_prefetch(&bins[left_at[HOP + (i + AHEAD) % HOP]]);
         Batch late_re = late->re * window[HOP + i], late_im = late->im * window[HOP + i];
         room->hops[i].re = early->re * window[i] + DELAYED(late_re, tail[i].re);
         room->hops[i].im = early->im * window[i] + DELAYED(late_im, tail[i].im);

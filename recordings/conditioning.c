@@ -174,13 +174,18 @@ INLINED float level_between(float before, float count_before, float own, float a
 // A burst that is too faint to be found hardly moves the power of 17 blocks, and one that moves it much stays
 // far above every threshold.
 INLINED void gains_by_block(const float *powers, const Measures *measures, Gains *gains) {
-    float sums[BLOCKS + 2 * REACH] = {0}, counts[BLOCKS + 2 * REACH] = {0}, factors[BLOCKS];
-    for (size_t step = 0; step < REACH; step++)
-        for (size_t i = 0; i < BLOCKS + 2 * REACH; i++) {
+    float sums[BLOCKS + 2 * REACH], counts[BLOCKS + 2 * REACH], factors[BLOCKS];
+    for (size_t i = 0; i < BLOCKS + 2 * REACH; i++) {
+        float sum = 0, count = 0;
+#pragma GCC unroll 8
+        for (size_t step = 0; step < REACH; step++) {
             float power = powers[i + step];
-            sums[i] += MAX(power, 0);
-            counts[i] += (float)(power >= 0);
+            sum += MAX(power, 0.0F);
+            count += power >= 0 ? 1.0F : 0.0F;
         }
+        sums[i] = sum;
+        counts[i] = count;
+    }
     float wanted = measures->share * measures->excess;
     for (size_t i = 0; i < BLOCKS; i++) {
         float level = level_between(sums[i], counts[i], MAX(powers[REACH + i], 0), sums[REACH + i + 1],
