@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     const char *folder;
+    bool has_folder;
     _Atomic uint64_t written;
     Progress progress;
 } Writer;
@@ -68,8 +69,16 @@ static void print_total(const Writer *writer) {
     putchar('\n');
 }
 
+static bool make_folder(Writer *writer, Error *error) {
+    if (writer->has_folder) return true;
+    char *inside = allocate_text(error, "%s%s", writer->folder, folder_separator(writer->folder));
+    writer->has_folder = inside && folder_create(writer->folder, error);
+    if (writer->has_folder) output_file_sweep(inside);
+    free(inside);
+    return writer->has_folder;
+}
+
 static bool write_workunits(SplitTask *task, Writer *writer, Error *error) {
-    if (!folder_create(writer->folder, error)) return false;
     writer->progress = progress_for(1);
     progress_start(&writer->progress);
     SplitSink sink = {write_workunit, .advance = note_progress, .context = writer, .takes_in_parallel = true};
@@ -85,7 +94,7 @@ static bool split_one(const Flags *flags, const RecordingSource *source, Writer 
     bool ok = split_task_open(&flags->split, source, &task, error);
     split_task_print(&task);
     if (ok) print_search_time(&task.forecast);
-    ok = ok && (flags->dry_run || write_workunits(&task, writer, error));
+    ok = ok && (flags->dry_run || (make_folder(writer, error) && write_workunits(&task, writer, error)));
     split_task_free(&task);
     return ok;
 }

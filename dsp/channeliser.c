@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "dsp/lanes.h"
@@ -115,15 +116,20 @@ ALSO_FOR_AVX2 void channeliser_synthesise(const Channeliser *channeliser, const 
     }
 }
 
-// Noise needs no overlap, so spectra of one hop will do, in which a bin is two places.
+// Noise needs no overlap, so spectra of one hop will do, in which a bin is two places. They are not tapered
+// and so spill a little, and are kept this far inside every edge: a dip is harmless, and a bump is not.
+enum { INSET = 3 };
+
 ALSO_FOR_AVX2 void channeliser_make_noise(const Channeliser *channeliser, const float powers[SUBBAND_BINS],
                                           uint64_t seed, ChanneliserRoom *room) {
     Points *bins = room->spectra;
     memset(bins, 0, HOP * sizeof *bins);
     for (size_t pair = 0; pair < HOP; pair++) {
-        float power = (powers[2 * pair] + powers[2 * pair + 1]) / SUBBAND_BINS;
+        float power = powers[2 * pair];
+        for (size_t i = 0; power > 0 && i <= 2 * (size_t)INSET; i++)
+            power = MIN(power, powers[(2 * pair + SUBBAND_BINS - INSET + i) % SUBBAND_BINS]);
         if (power == 0) continue;
-        float reach = sqrtf(1.5F * power) * 0x1p-31F; // two even draws from -1 to 1 have a power of 2/3
+        float reach = sqrtf(1.5F * power / HOP) * 0x1p-31F; // two even draws from -1 to 1 have a power of 2/3
         Points *bin = &bins[(pair + HOP - ZERO_PLACE / 2) % HOP];
         for (size_t lane = 0; lane < BATCH; lane++) {
             uint64_t bits = random_at(seed, pair * BATCH + lane);

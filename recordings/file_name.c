@@ -85,6 +85,8 @@ static void find_quantities(const char *name, NameClues *clues) {
             clues->frequency_hz = frequency_count++ ? NAN : value;
         at = quantity.end - 1;
     }
+    clues->frequency_is_in_doubt = frequency_count > 0 && isnan(clues->frequency_hz);
+    clues->rate_is_in_doubt = rate_count > 0 && isnan(clues->sample_rate);
 }
 
 // Reads "_1420000000" if another underscore follows.
@@ -133,7 +135,7 @@ static void find_moment(const char *name, NameClues *clues) {
 NameClues file_name_clues(const char *name) {
     NameClues clues;
     if (read_gqrx_name(name, &clues)) return clues;
-    clues = (NameClues){NAN, NAN, NAN, false};
+    clues = (NameClues){NAN, NAN, .start_julian_date = NAN};
     find_quantities(name, &clues);
     find_moment(name, &clues);
     return clues;
@@ -188,7 +190,14 @@ static void heed_time(Recording *recording, NameClues clues) {
     recording->start_is_unsure = clues.time_is_local;
 }
 
-void recording_heed_name(Recording *recording) {
+static void note_doubt(bool is_in_doubt, double known, const char *what, Error *fault) {
+    if (is_in_doubt && isnan(known))
+        error_set(fault, ERROR_INPUT, "the %s in its name may be part of a longer number, or one of several",
+                  what);
+}
+
+void recording_heed_name(Reading *reading) {
+    Recording *recording = reading->recording;
     NameClues clues = file_name_clues(recording->name);
     Capture *first = recording->captures;
     if (isnan(first->sample_rate)) {
@@ -201,4 +210,6 @@ void recording_heed_name(Recording *recording) {
     // "noise_48kHz.wav" is named for its rate.
     if (clues.frequency_hz != first->sample_rate) heed_frequency(recording, clues.frequency_hz);
     heed_time(recording, clues);
+    note_doubt(clues.frequency_is_in_doubt, first->frequency_hz, "frequency", &reading->unreadable.frequency);
+    note_doubt(clues.rate_is_in_doubt, first->sample_rate, "sample rate", &reading->unreadable.rate);
 }

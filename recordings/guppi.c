@@ -196,12 +196,12 @@ static uint64_t whole_sectors(uint64_t bytes) {
 // needed; and some pad the samples too. Where the next header begins shows which.
 static bool skip_padding(const Scan *scan, ByteStream *stream, uint64_t header_at, uint64_t size,
                          uint64_t *samples_at, uint64_t *next, Error *error) {
-    uint64_t length = stream->position - header_at, usual = header_at + whole_sectors(length);
+    uint64_t usual = header_at + whole_sectors(stream->position - header_at);
     const uint64_t choices[][2] = {
         {usual, usual + scan->block_size},
         {whole_sectors(stream->position), whole_sectors(stream->position) + scan->block_size},
         {usual, whole_sectors(usual + scan->block_size)},
-        {header_at + whole_sectors(length + 1), header_at + whole_sectors(length + 1) + scan->block_size},
+        {usual + DISK_SECTOR, usual + DISK_SECTOR + scan->block_size},
         {stream->position, stream->position + scan->block_size},
     };
     size_t chosen = 0;

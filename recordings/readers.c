@@ -127,7 +127,7 @@ static bool read_raw(Reading *reading, Error *error) {
     capture->sample_count = size == UNTIL_THE_END ? size : size / (recording->frame_bits / 8);
     capture->sample_rate = reading->flags->sample_rate;
     recording->from.rate = "--rate";
-    recording_heed_name(recording);
+    recording_heed_name(reading);
     return recording_append(recording, 0, size, error);
 }
 

@@ -206,7 +206,7 @@ static bool read_wav(Reading *reading, Error *error) {
     bool ok = read_chunks(&wav, error);
     fclose(wav.file);
     if (!ok) return false;
-    recording_heed_name(reading->recording);
+    recording_heed_name(reading);
     kiwi_set_start(&wav.clock, reading->recording);
     place_real_band(reading);
     return true;

@@ -26,13 +26,16 @@ static Box box_around(const Header *header, const Signal *signal) {
     double seconds = signal_time_watched(header, signal), duration = header_duration(header);
     // A result's times are good to some milliseconds only, but a spectrum's place is known exactly.
     if (signal->kind == SPIKE || signal->kind == AUTOCORR) middle = (floor(middle / seconds) + 0.5) * seconds;
-    double width = header->sample_rate / signal->fft_len + fabs(signal->chirp_rate) * seconds;
+    double width = header->sample_rate / signal->fft_len + fabs(signal->chirp_rate) * seconds + signal->width;
     if (signal->kind == AUTOCORR) width = INFINITY;
+    Band band = {origin->low_hz, origin->high_hz};
+    if (signal->kind == TRACK)
+        band = (Band){header_lowest_hz(header), header_lowest_hz(header) + header->sample_rate};
     return (Box){
         .begin = clamped(middle - seconds / 2, 0, duration),
         .end = clamped(middle + seconds / 2, 0, duration),
-        .low_hz = clamped(signal->detection_freq - width / 2, origin->low_hz, origin->high_hz),
-        .high_hz = clamped(signal->detection_freq + width / 2, origin->low_hz, origin->high_hz),
+        .low_hz = clamped(signal->detection_freq - width / 2, band.low_hz, band.high_hz),
+        .high_hz = clamped(signal->detection_freq + width / 2, band.low_hz, band.high_hz),
     };
 }
 
@@ -126,12 +129,22 @@ static json_t *sorted(const json_t *list, Error *error) {
     return in_order;
 }
 
+// SigMF has no name for 24 bits, or for fewer than 8. The next wider type holds the same numbers.
+static const char *sigmf_datatype(const char *datatype) {
+    static const char *const wider[][2] = {
+        {"ci24_le", "ci32_le"}, {"ri24_le", "ri32_le"}, {"ci24_be", "ci32_be"}, {"ri24_be", "ri32_be"}};
+    for (size_t i = 0; i < COUNT_OF(wider); i++)
+        if (strcmp(datatype, wider[i][0]) == 0) return wider[i][1];
+    if (strlen(datatype) == 3 && datatype[2] != '8') return datatype[0] == 'c' ? "ci8" : "ri8";
+    return datatype;
+}
+
 bool annotations_finish(Annotations *all, FILE *stream, Error *error) {
     if (!origin_is_known(&all->first)) return true;
-    json_t *global =
-        json_pack("{ss ss sf ss+ sb}", "core:version", "1.2.0", "core:datatype", all->first.datatype,
-                  "core:sample_rate", all->first.sample_rate, "core:description", "What starsift found in ",
-                  all->first.recording, "core:metadata_only", true);
+    json_t *global = json_pack("{ss ss sf ss+ sb}", "core:version", "1.2.0", "core:datatype",
+                               sigmf_datatype(all->first.datatype), "core:sample_rate",
+                               all->first.sample_rate, "core:description", "What starsift found in ",
+                               all->first.recording, "core:metadata_only", true);
     json_t *root = json_pack("{so so so}", "global", global, "captures", sorted(all->captures, error),
                              "annotations", sorted(all->annotations, error));
     bool ok = root || FAIL(error, ERROR_SYSTEM, "out of memory");

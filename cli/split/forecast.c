@@ -133,5 +133,5 @@ double forecast_seconds(const Forecast *forecast, const Screen *screen, size_t t
 
 double forecast_split_seconds(const Forecast *forecast, size_t threads) {
     double samples_made = (double)forecast->workunits * forecast->window.samples;
-    return (10e-9 * (double)forecast->samples + 20e-9 * samples_made) / (double)threads;
+    return (10e-9 * (double)forecast->samples + 25e-9 * samples_made) / (double)threads;
 }

@@ -74,3 +74,10 @@ static inline void check_recording(const char *path) {
     }
     recording_free(&recording);
 }
+
+// All that a fuzzer of a format in one file has to do.
+static inline int check_bytes(const char *path, const uint8_t *data, size_t size) {
+    save(path, data, size);
+    check_recording(path);
+    return 0;
+}

@@ -6,11 +6,11 @@ from radio import workunits_in
 
 @pytest.fixture
 def split(starsift):
-    """split(recording, flags...) returns the workunits, which it leaves in units/."""
+    """split(recording, flags...) returns the workunits, left in units/. Its output is split.printed."""
 
     def run(*words, **keywords):
         shutil.rmtree("units", ignore_errors=True)
-        starsift("split", *words, "-o", "units", **keywords)
+        run.printed = starsift("split", *words, "-o", "units", **keywords).stdout
         return workunits_in("units")
 
     return run
@@ -21,7 +21,7 @@ def refusal(starsift):
     """refusal(recording, flags...) returns the one line of complaint, if nothing was made."""
 
     def run(*words, **keywords):
-        message = starsift("split", *words, "-o", "refused", status=2, **keywords).stderr
+        message = run.printed = starsift("split", *words, "-o", "refused", status=2, **keywords).stderr
         assert message.count("\n") == 1
         assert not workunits_in("refused")
         return message

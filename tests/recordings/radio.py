@@ -91,15 +91,21 @@ class Workunit:
         parts = np.array(levels)[codes]
         return parts[1::2] + 1j * parts[::2]
 
-    def spectrum(self):
-        """The frequencies of all bins but 0, and their powers in units of the noise."""
-        power = abs(np.fft.ifft(self.samples())) ** 2
+    def spectrum(self, drift=0.0, tapered=False):
+        """The frequencies at the start of all bins but 0, and their powers in units of the noise."""
+        samples, t = self.samples(), np.arange(self.count) / self.rate
+        if drift:
+            samples *= np.exp(1j * np.pi * drift * t**2)  # a workunit's samples are conjugated
+        if tapered:
+            real = int(self["track_samples"]) or self.count
+            samples = samples[:real] * np.blackman(real) ** 2
+        power = abs(np.fft.ifft(samples, self.count)) ** 2
         lowest = self["base"] - self.rate / (2 * self["ifft_len"])
         hz = lowest + (self["base"] + self.rate * np.arange(self.count) / self.count - lowest) % self.rate
         return hz[1:], power[1:] / np.median(power) * np.log(2)
 
-    def strongest(self):
-        hz, power = self.spectrum()
+    def strongest(self, drift=0.0):
+        hz, power = self.spectrum(drift)
         return hz[power.argmax()], power.max()
 
 

@@ -66,7 +66,7 @@ def test_memory_does_not_grow_with_the_recording(build):
 
     command = [build / "starsift", "split", "-", "--format", "ci8", "--rate", "1M", "--frequency", "1G"]
     minute = np.random.default_rng(1).bytes(2_000_000) * 60
-    command += ["--keep", "1G:1.0001G", "--samples", "65536", "-o", "units"]
+    command += ["--keep", "1G:1.0001G", "--samples", "65536", "--threads", "2", "-o", "units"]
     subprocess.run(command, input=minute, preexec_fn=limit, check=True, capture_output=True)
     assert len(list(Path("units").iterdir())) > 100
 
