@@ -98,7 +98,7 @@ bool dedrift(const Header *header, const Sample *samples, const Path *path, Band
         mix_down(mixer, i * length);
         transform(mixer, fft, dedrifted->power[dedrifted->spectra++]);
     }
-    if (dedrifted->spectra) normalise(dedrifted);
+    if (dedrifted->power && dedrifted->spectra) normalise(dedrifted);
     fft_destroy(fft);
     free(mixer);
     return dedrifted->power != NULL;

@@ -75,7 +75,7 @@ static int by_offset(const void *first, const void *second) {
 static double chance_of_fit(const Survey *survey, const Detection *detection, Fit fit) {
     const Coverage *workunit = &survey->workunits[detection->workunit];
     double drift = detection->path.kind == TRACK ? workunit->track_drift : workunit->classic_drift;
-    return exp(-detection->significance) * fmin(2 * fit.hz_room / workunit->sample_rate, 1) *
+    return exp(-(double)detection->significance) * fmin(2 * fit.hz_room / workunit->sample_rate, 1) *
            (drift > fit.rate_room ? fit.rate_room / drift : 1);
 }
 

@@ -117,7 +117,7 @@ static Fit fit_tracks(const Path *first, const Path *second) {
 // One of the five kinds may be found at quite the wrong rate, so only its middle is held to the other's line.
 static Fit fit_point(const Path *line, const Path *point) {
     // A bright tone still passes the threshold when it is smeared over as many bins as its power.
-    double smear_hz = fmax(MOST_SMEAR * point->bin, is_tone(line) ? line->power * line->bin : 0);
+    double smear_hz = fmaxf(MOST_SMEAR * point->bin, is_tone(line) ? line->power * line->bin : 0);
     Fit fit = {.rate_room = smear_hz / point->duration + 6 * line->width / line->duration};
     double off_rate = fabsf(line->rate - point->rate);
     if (off_rate > fit.rate_room || !periods_agree(line, point)) return NO_FIT;

@@ -20,6 +20,11 @@ static const double MOST_CHANCE = 1e-3;
 // A sender that does not allow for its own motion may be anywhere, but one that does is within this many Hz.
 static const double BARYCENTRIC_ROOM = 250;
 
+enum { FEWEST_LINKS = 5, MOST_LINKS = 64, MOST_SKIPPED = 3 };
+
+// A passing tone's drift may differ by this share from its mean, and it shows again within these seconds.
+static const double CURVE_ROOM = 0.3, LONGEST_STEP = 30;
+
 typedef struct {
     double key;
     Source *source;
@@ -95,7 +100,7 @@ static double frequency_of(const Survey *survey, const Source *source) {
 // Delays are set well apart from periods.
 static double log_period_of(const Survey *survey, const Source *source) {
     const Path *path = &source_best(survey, source)->path;
-    return path->period > 0 ? log(path->period) + (path->kind == AUTOCORR ? 1000 : 0) : NAN;
+    return path->period > 0 ? log((double)path->period) + (path->kind == AUTOCORR ? 1000 : 0) : NAN;
 }
 
 static bool reject_by(Survey *survey, Reason reason, Error *error) {
@@ -144,8 +149,14 @@ static void take_in(Survey *survey, Source *kept, Source *other) {
     all[last].next = all[kept->best].next;
     all[kept->best].next = other->best;
     kept->count += other->count;
-    kept->days = (uint8_t)fmin(kept->days + other->days, UINT8_MAX);
     other->count = 0;
+}
+
+static void drop_emptied(Survey *survey) {
+    size_t kept = 0;
+    for (size_t i = 0; i < survey->source_count; i++)
+        if (survey->sources[i].count) survey->sources[kept++] = survey->sources[i];
+    survey->source_count = kept;
 }
 
 bool repeats_join(Survey *survey, Error *error) {
@@ -153,20 +164,76 @@ bool repeats_join(Survey *survey, Error *error) {
     if (!sort_by(survey, barycentric_of, &entries, error)) return false;
     for (const Entry *entry = entries.items, *end = entry + entries.count; entry < end; entry++) {
         const Detection *own = source_best(survey, entry->source);
-        for (const Entry *next = entry + 1;
-             entry->source->count && next < end && next <= entry + NEIGHBOURS &&
-             next->key - entry->key <= BARYCENTRIC_ROOM;
-             next++) {
+        for (const Entry *next = entry + 1; next < end && next <= entry + NEIGHBOURS; next++) {
+            if (!entry->source->count || next->key - entry->key > BARYCENTRIC_ROOM) break;
             const Detection *other = source_best(survey, next->source);
-            if (next->source->count && !share_a_day(survey, entry->source, other) &&
-                !seen_elsewhere(survey, own, other))
-                take_in(survey, entry->source, next->source);
+            if (!next->source->count || share_a_day(survey, entry->source, other) ||
+                seen_elsewhere(survey, own, other))
+                continue;
+            uint8_t days = (uint8_t)fmin(entry->source->days + next->source->days, UINT8_MAX);
+            take_in(survey, entry->source, next->source);
+            entry->source->days = days;
         }
     }
     free(entries.items);
-    size_t kept = 0;
-    for (size_t i = 0; i < survey->source_count; i++)
-        if (survey->sources[i].count) survey->sources[kept++] = survey->sources[i];
-    survey->source_count = kept;
+    drop_emptied(survey);
+    return true;
+}
+
+// Sources in rising frequency, each at the time when a passing tone would reach it.
+typedef struct {
+    Source *links[MOST_LINKS];
+    size_t count;
+    double rate;
+} Chain;
+
+static double classic_frequency_of(const Survey *survey, const Source *source) {
+    return source_best(survey, source)->path.kind == TRACK ? NAN : frequency_of(survey, source);
+}
+
+static bool allows_rate(const Source *source, double rate) {
+    return fabs(source->rate - rate) <= source->rate_doubt + CURVE_ROOM * fabs(rate);
+}
+
+static bool extend(const Survey *survey, Chain *chain, Source *next) {
+    const Detection *first = source_best(survey, chain->links[0]), *own = source_best(survey, next);
+    const Path *last = &source_best(survey, chain->links[chain->count - 1])->path;
+    double step = own->path.time - last->time;
+    double rate = (own->path.freq - first->path.freq) / (own->path.time - first->path.time);
+    double room = path_freq_doubt(last) + path_freq_doubt(&own->path) + CURVE_ROOM * fabs(chain->rate * step);
+    bool is_on_course = chain->count == 1 || fabs(last->freq + chain->rate * step - own->path.freq) <= room;
+    if (!next->count || survey->workunits[own->workunit].scan != survey->workunits[first->workunit].scan ||
+        fabs(step) > LONGEST_STEP || !is_on_course || !isfinite(rate) || !allows_rate(next, rate) ||
+        !allows_rate(chain->links[0], rate))
+        return false;
+    chain->links[chain->count++] = next;
+    chain->rate = rate;
+    return true;
+}
+
+static void follow_chain(Survey *survey, const Entry *first, const Entry *second, const Entry *end) {
+    Chain chain = {.links = {first->source}, .count = 1};
+    if (!extend(survey, &chain, second->source)) return;
+    for (const Entry *last = second, *next = second + 1;
+         next < end && next <= last + MOST_SKIPPED && chain.count < MOST_LINKS; next++)
+        if (extend(survey, &chain, next->source)) last = next;
+    Path from = source_best(survey, first->source)->path,
+         to = source_best(survey, chain.links[chain.count - 1])->path;
+    double doubt = (path_freq_doubt(&from) + path_freq_doubt(&to)) / fabs(to.time - from.time);
+    if (chain.count < FEWEST_LINKS || 2 * doubt > fabs(chain.rate)) return;
+    for (size_t i = 1; i < chain.count; i++) take_in(survey, first->source, chain.links[i]);
+    if (doubt < first->source->rate_doubt)
+        first->source->rate = (float)chain.rate, first->source->rate_doubt = (float)doubt;
+}
+
+bool repeats_chain(Survey *survey, Error *error) {
+    Entries entries;
+    if (!sort_by(survey, classic_frequency_of, &entries, error)) return false;
+    for (const Entry *first = entries.items, *end = first + entries.count; first < end; first++)
+        for (const Entry *second = first + 1;
+             first->source->count && second < end && second <= first + MOST_SKIPPED; second++)
+            follow_chain(survey, first, second, end);
+    free(entries.items);
+    drop_emptied(survey);
     return true;
 }

@@ -117,8 +117,14 @@ bool verdicts_give(Survey *survey, Error *error) {
     for (size_t i = 0; i < survey->source_count; i++) {
         Source *source = &survey->sources[i];
         measure_drift(survey, source);
-        source->reason = stands_clear(source->significance) ? first_reason(survey, source) : LIKE_NOISE;
-        if (source->reason != LIKE_NOISE) count_scans(survey, source);
+        source->reason = stands_clear(source->significance) ? UNEXPLAINED : LIKE_NOISE;
+    }
+    if (!repeats_chain(survey, error)) return false;
+    for (size_t i = 0; i < survey->source_count; i++) {
+        Source *source = &survey->sources[i];
+        if (source->reason == LIKE_NOISE) continue;
+        source->reason = first_reason(survey, source);
+        count_scans(survey, source);
     }
     if (!repeats_reject(survey, error) || !repeats_join(survey, error)) return false;
     sources_rank(survey, survey->source_count);

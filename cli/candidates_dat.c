@@ -54,7 +54,7 @@ static void print_hit(FILE *stream, const Survey *survey, const Source *source) 
     double hz = path_freq_at(&path, start),
            spread = fabsf(path.rate) * path.duration + path_freq_doubt(&path);
     // The excess over the noise in its standard deviations, which shrink as spectra are added.
-    double snr = (best->path.power - 1) * (path.kind == TRACK ? sqrt(path.duration * path.bin) : 1);
+    double snr = (best->path.power - 1) * (path.kind == TRACK ? sqrtf(path.duration * path.bin) : 1);
     fprintf(stream, "%06zu\t%10.6f\t%10.6f\t%16.9f\t%16.9f\t%.0f\t%16.9f\t%16.9f\t0.0\t0.000000\t0\t%u\t\n",
             (size_t)(source - survey->sources) + 1, path.rate, snr, hz / 1e6, hz / 1e6,
             fmax(round((hz - scan->band.low_hz) / path.bin), 0), (hz - spread) / 1e6, (hz + spread) / 1e6,

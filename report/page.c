@@ -140,7 +140,7 @@ static void print_verdicts(Json *json, const Survey *survey) {
         json_open(json, number_to_text(source->best).text, '{');
         json_text(json, "verdict", verdict_name(source_verdict(source)));
         json_text(json, "reason", reason_in_words(survey, source).text);
-        json_number(json, "odds", exp(-source->significance), ROUGH_DIGITS - 1);
+        json_number(json, "odds", exp(-(double)source->significance), ROUGH_DIGITS - 1);
         json_number(json, "rate", source->rate, FINE_DIGITS - 1);
         json_number(json, "barycentric", barycentric, FULL_DIGITS - 1);
         json_close(json, '}');

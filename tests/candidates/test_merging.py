@@ -91,6 +91,17 @@ def test_a_passing_tone_that_lights_one_bin_after_another_is_one_row_that_drifts
     assert float(row["chirp_rate_hz_per_s"]) == pytest.approx(-48.75, abs=1)
 
 
+@pytest.mark.parametrize("in_order", [True, False])
+def test_scattered_bursts_are_a_satellite_only_if_they_lie_on_a_curve(write, rows, in_order):
+    times = [5, 13, 31, 42, 49, 53, 72, 90]
+    places = [7500 - 48 * time + 0.1 * time**2 for time in times]
+    times = times if in_order else [times[i] for i in (3, 6, 0, 5, 1, 7, 2, 4)]
+    burst = {"kind": "triplet", "fft_len": 64, "peak_power": 80, "period": 0.2}
+    write("a", [burst | {"at": at, "hz": 156.25 * round(hz / 156.25)} for at, hz in zip(times, places)])
+    rates = [float(row["chirp_rate_hz_per_s"]) for row in rows()]
+    assert rates == [pytest.approx(-38.5, abs=2)] if in_order else set(rates) == {0}
+
+
 def test_pulses_far_apart_need_related_periods(write, rows):
     for name, start, period in [("a", 0, 0.9), ("b", 220, 0.4501), ("c", -220, 0.7)]:
         write(name, [{"kind": "pulse", "hz": 3000, "period": period}], start=start)
