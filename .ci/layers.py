@@ -26,6 +26,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "validator": SEARCH,
     "candidates": SEARCH | {"validator"},
     "report": SEARCH | {"validator", "candidates"},
+    "yardstick": {"base"},
     "boinc": EVERYTHING,
     "cli": EVERYTHING,
 }

@@ -193,9 +193,9 @@ static void refuses_a_state_that_no_search_reaches(void **unused) {
 
 static void names_a_later_version(void **unused) {
     (void)unused;
-    const char later[] = "starsift checkpoint\n\2\0\0\0\x82\xd3\x49\x3d";
+    const char later[] = "starsift checkpoint\n\3\0\0\0\xe7\xb4\xf5\x85";
     write_file(later, sizeof later - 1);
-    expect_refusal(PATH, example_key(), CHECKPOINT_UNUSABLE, "format 2");
+    expect_refusal(PATH, example_key(), CHECKPOINT_UNUSABLE, "format 3");
 }
 
 static void tells_absent_from_unreadable(void **unused) {
