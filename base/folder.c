@@ -58,12 +58,10 @@ const char *folder_separator(const char *folder) {
 static bool add_if_wanted(const char *folder, const char *name, const char *suffix, PathList *list,
                           Error *error) {
     if (name[0] == '.' || name_stem_length(name, suffix) == name_stem_length(name, "")) return true;
-    char **paths = reserve(list->paths, &list->capacity, list->count + 1, sizeof *paths, error);
-    if (!paths) return false;
-    list->paths = paths;
     char *path = allocate_text(error, "%s%s%s", folder, folder_separator(folder), name);
-    if (path) paths[list->count++] = path;
-    return path != NULL;
+    bool added = path && path_list_add(list, path, error);
+    free(path);
+    return added;
 }
 
 static int compare_paths(const void *first, const void *second) {
@@ -81,8 +79,25 @@ bool folder_list(const char *folder, const char *suffix, PathList *list, Error *
     for (const struct dirent *entry; listed && (entry = readdir(entries));)
         listed = add_if_wanted(folder, entry->d_name, suffix, list, error);
     closedir(entries);
-    if (list->count > 1) qsort(list->paths, list->count, sizeof *list->paths, compare_paths);
+    path_list_sort(list);
     return listed;
+}
+
+bool path_list_add(PathList *list, const char *path, Error *error) {
+    char **paths = reserve(list->paths, &list->capacity, list->count + 1, sizeof *paths, error);
+    if (!paths) return false;
+    list->paths = paths;
+    char *copy = allocate_text(error, "%s", path);
+    if (copy) paths[list->count++] = copy;
+    return copy != NULL;
+}
+
+void path_list_sort(PathList *list) {
+    if (list->count > 1) qsort(list->paths, list->count, sizeof *list->paths, compare_paths);
+}
+
+bool path_list_holds(const PathList *list, const char *path) {
+    return list->count > 0 && bsearch(&path, list->paths, list->count, sizeof *list->paths, compare_paths);
 }
 
 void path_list_free(PathList *list) {

@@ -19,6 +19,12 @@ bool folder_create(const char *path, Error *error);
 // Lists, in byte order, the paths of a folder's files whose names end in `suffix` or `suffix`.gz, in either
 // case. Hidden files are left out. Free the list even after a failure.
 bool folder_list(const char *folder, const char *suffix, PathList *list, Error *error);
+
+// Adds a copy.
+bool path_list_add(PathList *list, const char *path, Error *error);
+// Into byte order, which path_list_holds needs.
+void path_list_sort(PathList *list);
+bool path_list_holds(const PathList *list, const char *path);
 void path_list_free(PathList *list);
 
 // What follows the last slash, and the length of what comes before that.
