@@ -8,6 +8,7 @@ libbase_a_SOURCES += base/memory.c base/memory.h
 libbase_a_SOURCES += base/input_file.c base/input_file.h
 libbase_a_SOURCES += base/output_file.c base/output_file.h
 libbase_a_SOURCES += base/text.c base/text.h
+libbase_a_SOURCES += base/workers.c base/workers.h
 libbase_a_SOURCES += base/memory_file.h base/os/files.h base/os/process.h base/os/threads.h
 EXTRA_DIST += base/os/windows/manifest.xml
 
