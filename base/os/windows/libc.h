@@ -54,3 +54,11 @@ int setenv(const char *name, const char *value, int overwrite);
 #define gmtime_r windows_gmtime_r
 struct tm *gmtime_r(const time_t *seconds, struct tm *parts);
 time_t timegm(struct tm *parts);
+
+// A locale is asked for only to have names in UTF-8, which the manifest sees to.
+typedef void *locale_t;
+#define newlocale(categories, name, base) NULL
+#define freelocale(locale) (void)(locale)
+static inline locale_t uselocale(locale_t locale) {
+    return locale;
+}
