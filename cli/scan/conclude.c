@@ -22,9 +22,9 @@ static bool is_result_of(const ScanInput *input, const char *path) {
 
 // Other flags may have cut a recording into workunits that these do not make. Other recordings' results stay.
 static bool is_superseded(const ScanRun *run, const char *name, const char *path) {
-    if (inventory_lists(&run->inventory.workunits, name)) return false;
+    if (path_list_holds(&run->inventory.workunits, name)) return false;
     for (const ScanInput *input = run->inputs; input < run->inputs + run->input_count; input++)
-        if (input_may_have_made(input, name) && !inventory_lists(&run->inventory.failures, input->stem) &&
+        if (input_may_have_made(input, name) && !path_list_holds(&run->inventory.failures, input->stem) &&
             is_result_of(input, path))
             return true;
     return false;
@@ -60,7 +60,7 @@ typedef struct {
 } Wishes;
 
 static bool is_wished(void *context, const char *name) {
-    return inventory_lists(&((Wishes *)context)->names, name);
+    return path_list_holds(&((Wishes *)context)->names, name);
 }
 
 static bool store(void *context, const Workunit *workunit, Error *error) {
@@ -87,7 +87,7 @@ static void cut_again(ScanRun *run, Wishes *wishes) {
         Error error;
         bool cut = split_task_open(&flags, input->source, &task, &error) &&
                    split_task_run(&task, run->folder.root, sink, &error);
-        if (!cut && !inventory_lists(&run->inventory.failures, input->stem)) scan_complain(run, &error);
+        if (!cut && !path_list_holds(&run->inventory.failures, input->stem)) scan_complain(run, &error);
         split_task_free(&task);
     }
 }
@@ -103,12 +103,12 @@ static bool gather_evidence(ScanRun *run, Error *error) {
     bool gathered = sift(run, ignore, &survey, error);
     for (size_t i = 0; gathered && i < survey.workunit_count; i++) {
         const Coverage *one = &survey.workunits[i];
-        if (!one->has_result || !inventory_lists(&run->inventory.workunits, one->name)) continue;
-        if (one->wanted && !one->workunit_path) gathered = inventory_add(&wishes.names, one->name, error);
+        if (!one->has_result || !path_list_holds(&run->inventory.workunits, one->name)) continue;
+        if (one->wanted && !one->workunit_path) gathered = path_list_add(&wishes.names, one->name, error);
         if (!one->wanted && one->workunit_path) scan_folder_remove(&run->folder, WORKUNIT_FILE, one->name);
     }
     survey_free(&survey);
-    inventory_sort(&wishes.names);
+    path_list_sort(&wishes.names);
     if (gathered) cut_again(run, &wishes);
     path_list_free(&wishes.names);
     return gathered;

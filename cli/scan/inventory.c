@@ -14,29 +14,9 @@
 enum { WORKUNIT_MARK = '+', FAILURE_MARK = '!' };
 enum { MOST_BYTES = 1 << 30 };
 
-bool inventory_add(PathList *names, const char *name, Error *error) {
-    char **paths = reserve(names->paths, &names->capacity, names->count + 1, sizeof *paths, error);
-    if (!paths) return false;
-    names->paths = paths;
-    paths[names->count] = allocate_text(error, "%s", name);
-    return paths[names->count++] != NULL;
-}
-
 void inventory_free(Inventory *inventory) {
     path_list_free(&inventory->workunits);
     path_list_free(&inventory->failures);
-}
-
-static int compare_names(const void *first, const void *second) {
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
-void inventory_sort(PathList *names) {
-    if (names->count) qsort(names->paths, names->count, sizeof *names->paths, compare_names);
-}
-
-bool inventory_lists(const PathList *names, const char *name) {
-    return names->count && bsearch(&name, names->paths, names->count, sizeof *names->paths, compare_names);
 }
 
 static ShortText suffix_of(ShardPlace place) {
@@ -86,7 +66,7 @@ static bool take_in(Inventory *inventory, ShardPlace place, uint64_t index, Erro
     Bytes text = {0};
     bool taken = path && input_file_read(path, MOST_BYTES, &text, error);
     for (char *rest = text.data, *line; taken && (line = strsep(&rest, "\n")) && *line;)
-        taken = inventory_add(*line == FAILURE_MARK ? &inventory->failures : &inventory->workunits, line + 1,
+        taken = path_list_add(*line == FAILURE_MARK ? &inventory->failures : &inventory->workunits, line + 1,
                               error);
     free(text.data);
     free(path);
@@ -117,7 +97,7 @@ bool inventory_gather(Inventory *inventory, ShardPlace place, bool *is_whole, Er
     *is_whole = place.shard.count == 1;
     if (!*is_whole && !gather_shards(inventory, place, is_whole, error)) return false;
     if (*is_whole) remove_all(place);
-    inventory_sort(&inventory->workunits);
-    inventory_sort(&inventory->failures);
+    path_list_sort(&inventory->workunits);
+    path_list_sort(&inventory->failures);
     return true;
 }

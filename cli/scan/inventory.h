@@ -10,12 +10,7 @@ typedef struct {
     PathList failures;  // the names of recordings that were not split to the end
 } Inventory;
 
-bool inventory_add(PathList *names, const char *name, Error *error);
 void inventory_free(Inventory *inventory);
-
-// The names must be sorted, as they are in an inventory that has been gathered.
-void inventory_sort(PathList *names);
-bool inventory_lists(const PathList *names, const char *name);
 
 // One shard of one command.
 typedef struct {
@@ -28,5 +23,5 @@ typedef struct {
 void inventory_withdraw(ShardPlace place);
 
 // Adds the other shards' inventories, if they have all finished. That happens to just one shard, which is
-// told by `*is_whole`.
+// told by `*is_whole`. Its lists are then sorted.
 bool inventory_gather(Inventory *inventory, ShardPlace place, bool *is_whole, Error *error);

@@ -83,7 +83,7 @@ static bool take(void *context, const Workunit *workunit, Error *error) {
     const char *name = workunit->header.name;
     char *result_path = scan_folder_path(&run->folder, RESULT_FILE, name, error);
     bool taken = result_path && check_place(input, workunit, result_path, error) &&
-                 inventory_add(&run->inventory.workunits, name, error) &&
+                 path_list_add(&run->inventory.workunits, name, error) &&
                  (batch_add(run->batch, (BatchItem){name, result_path, workunit, true, input}) ||
                   FAIL(error, ERROR_SYSTEM, "the search has stopped"));
     free(result_path);
@@ -122,7 +122,7 @@ static bool split_inputs(ScanRun *run, Error *error) {
         double workunits_left = (double)input->forecast.workunits - (double)input->workunits_made;
         pace_spare(&run->pace, (1 - input->split_share_done) * input->split_work,
                    workunits_left * input->workunit_work);
-        if (!inventory_add(&run->inventory.failures, input->stem, error)) return false;
+        if (!path_list_add(&run->inventory.failures, input->stem, error)) return false;
     }
     return true;
 }
