@@ -82,6 +82,12 @@ def small(solve, synth_flags):
 
 
 @pytest.fixture(scope="session")
+def tiny(solve):
+    """For tests that are not about the search, which an emulator makes slow."""
+    return solve("--samples", 1 << 15, "--drift-limit", 1, "--tone", "default")
+
+
+@pytest.fixture(scope="session")
 def lengthy(solve):
     """Takes long enough to be stopped on the way."""
     return solve("--samples", 1 << 17, "--drift-limit", 100, "--angle-range", 0, "--tone", "drift=20")

@@ -18,11 +18,11 @@ def test_it_needs_no_dll_but_windows_own(cross_build, name):
     assert {"kernel32.dll"} <= set(re.findall(r"dll name: (\S+)", listing.lower())) <= ITS_OWN
 
 
-def test_it_expands_wildcards_as_the_shell_does_not(foreign, small):
+def test_it_expands_wildcards_as_the_shell_does_not(foreign, tiny):
     for name in ("a.wu", "ж.wu"):
-        Path(name).write_bytes(small[0])
+        Path(name).write_bytes(tiny[0])
     foreign("run", "*.wu", "-o", "out", "--backend", "cpu")
-    assert [path.read_bytes() for path in Path("out").iterdir()] == [small[1]] * 2
+    assert [path.read_bytes() for path in Path("out").iterdir()] == [tiny[1]] * 2
 
 
 def progress():
