@@ -26,7 +26,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "validator": SEARCH,
     "candidates": SEARCH | {"validator"},
     "report": SEARCH | {"validator", "candidates"},
-    "yardstick": {"base"},
+    "yardstick": {"base", "dsp"},
     "boinc": EVERYTHING,
     "cli": EVERYTHING,
 }

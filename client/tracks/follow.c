@@ -250,19 +250,40 @@ static double visible_power(Follower *follower, const TreeTrack *seed, size_t vi
     return power;
 }
 
-// Narrows or widens the stretch to when the tone is on, if that is clearly not all the time.
-static void find_ends(Follower *follower, Stretch *stretch, double level) {
-    const double clear = 8;
-    uint32_t spectra = follower->baseband.clean->plan->spectra, first = 0;
-    double gain = 1 - 1 / level, cost = exact_log(level), whole = 0, sum = 0, best = -INFINITY;
-    for (uint32_t t = 0; t < spectra; t++) {
-        follower->powers[t] = power_on_line(&follower->baseband, stretch->line, t);
-        double evidence = gain * fmin(follower->powers[t], 4 * level) - cost;
+// The run of spectra that most suggests a tone of this level. Returns the log of its likelihood ratio, and
+// that of all.
+static double likeliest_run(const double *powers, uint32_t spectra, double level, Stretch *run,
+                            double *whole) {
+    double gain = 1 - 1 / level, cost = exact_log(level), sum = 0, best = -INFINITY;
+    *whole = 0;
+    for (uint32_t t = 0, first = 0; t < spectra; t++) {
+        double evidence = gain * fmin(powers[t], 4 * level) - cost;
         if (sum <= 0) sum = 0, first = t;
-        sum += evidence, whole += evidence;
-        if (sum > best) best = sum, stretch->first = first, stretch->count = t + 1 - first;
+        sum += evidence, *whole += evidence;
+        if (sum > best) best = sum, run->first = first, run->count = t + 1 - first;
     }
-    if (best < whole + clear) stretch->first = 0, stretch->count = spectra;
+    return best;
+}
+
+// Narrows or widens the stretch to when the tone is on, if that is clearly not all the time. A tone that is
+// on for only part of its seed is stronger than the seed's `level` says. Returns whether the stretch changed.
+static bool find_ends(Follower *follower, Stretch *stretch, double level) {
+    const double clear = 8;
+    uint32_t spectra = follower->baseband.clean->plan->spectra;
+    for (uint32_t t = 0; t < spectra; t++)
+        follower->powers[t] = power_on_line(&follower->baseband, stretch->line, t);
+    Stretch best = {stretch->line, 0, spectra};
+    double to_beat = 0;
+    for (int doublings = 0; doublings < 3; doublings++) {
+        Stretch run = best;
+        double whole, evidence = likeliest_run(follower->powers, spectra, 1 + (level - 1) * (1 << doublings),
+                                               &run, &whole);
+        if (doublings == 0) to_beat = whole + clear;
+        if (evidence > to_beat) to_beat = evidence, best = run;
+    }
+    bool changed = best.first != stretch->first || best.count != stretch->count;
+    *stretch = best;
+    return changed;
 }
 
 // The coherent search takes a power of two of spectra, so those beyond the stretch are hidden.
@@ -279,12 +300,8 @@ static void fit_again(Follower *follower, Stretch *stretch) {
 static bool take_stretch(Follower *follower, Stretch stretch, double level, double significance,
                          Pieces *pieces, Error *error) {
     const double sure = 4; // less may be a lucky part of a tone whose whole has yet to be tried
-    Stretch seed = stretch;
-    find_ends(follower, &stretch, level);
-    if (stretch.first != seed.first || stretch.count != seed.count) {
+    for (int fits = 0; find_ends(follower, &stretch, level) && fits < 3; fits++)
         fit_again(follower, &stretch);
-        find_ends(follower, &stretch, level);
-    }
     if (significance > sure) follower->taken[follower->taken_count++] = stretch;
     Piece piece = {.count = 2 * (size_t)stretch.count - 1, .significance = significance};
     for (uint32_t t = 0; t < stretch.count; t++)
