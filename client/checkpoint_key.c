@@ -41,6 +41,8 @@ static void add_tracks(Codec *sum, const Header *header) {
     const TrackSettings *set = &header->settings.tracks;
     ADD(sum, set->coherence, set->drift_limit, set->odds, set->most, set->samples);
     ADD(sum, header->origin.low_hz, header->origin.high_hz);
+    for (size_t i = 0; i < header->origin.notch_count; i++)
+        ADD(sum, header->origin.notches[i].low_hz, header->origin.notches[i].high_hz);
 }
 
 CheckpointKey checkpoint_key(const Workunit *workunit, const Plan *plan, uint32_t max_signals) {

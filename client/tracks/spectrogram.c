@@ -19,6 +19,9 @@ typedef int32_t BatchInts __attribute__((vector_size(sizeof(Batch))));
 #define IM_OF(bits) ((Batch)((bits) << 16))
 #define POWER_OF(bits) (RE_OF(bits) * RE_OF(bits) + IM_OF(bits) * IM_OF(bits))
 
+// At 8 times the mean of noise, which leaves that as it is.
+#define CAPPED(powers) ((powers) + ONLY_WHERE(IS_NEGATIVE(8 - (powers)), 8 - (powers)))
+
 // A float's bits are nearly its logarithm. For the powers of noise their mean is this much under the log of
 // the mean.
 #define ROUGH_LOG2(floats) (__builtin_convertvector((BatchInts)(floats), Batch) * 0x1p-23F - 127)
@@ -188,29 +191,34 @@ static bool is_beside_a_hole(const Levels *levels, size_t block, double fewest) 
     return false;
 }
 
-// A wide median has little noise of its own. A narrow one overrules it where the two clearly differ. The
+// A wide median has little noise of its own, and a narrow one overrules it where that is clearly higher. The
 // skirts of something wide that was cut out are too steep for either, so there a block keeps its own level if
 // that is higher.
-static void smooth_shape(Spectrogram *spectrogram, Levels *levels) {
+static void smooth_shape(Levels *levels) {
     double most = 1;
     for (size_t block = 0; block < levels->block_count; block++) most = fmax(most, levels->count[block]);
     double clear = 6 / sqrt(most); // four standard errors of the narrow one
     for (size_t block = 0; block < levels->block_count; block++) {
         double wide = median_around(levels, block, 8, most / 4),
                narrow = median_around(levels, block, 1, most / 4);
-        if (!isnan(wide)) levels->shape[block] = fabs(narrow - wide) > clear ? narrow : wide;
+        if (!isnan(wide)) levels->shape[block] = narrow > wide + clear ? narrow : wide;
         if (is_beside_a_hole(levels, block, most / 2) && levels->count[block] >= most / 16)
             levels->shape[block] = fmax(levels->shape[block], levels->sum[block] / levels->count[block]);
     }
-    double below = exact_exp(-levels->shape[0] * M_LN2);
-    for (size_t block = 0, bin = 0, length = spectrogram->plan->length; block <= levels->block_count;
-         block++) {
-        double above = exact_exp(-levels->shape[MIN(block, levels->block_count - 1)] * M_LN2);
-        double middle = (block + 0.5) * (double)levels->block_bins - 0.5;
-        for (; bin < length && (double)bin < middle; bin++)
-            spectrogram->bin_scale[bin] =
-                (float)(above + (below - above) * (middle - (double)bin) / (double)levels->block_bins);
-        below = above;
+}
+
+// A level that is too high costs a little sensitivity, and one that is too low makes false tracks. So a block
+// at a cliff takes the level of its top.
+static void scale_bins(Spectrogram *spectrogram, const Levels *levels) {
+    const double cliff = 0.15;
+    for (size_t block = 0; block < levels->block_count; block++) {
+        double own = levels->shape[block];
+        double beside = fmax(levels->shape[block - (block > 0)],
+                             levels->shape[block + (block + 1 < levels->block_count)]);
+        float scale = (float)exact_exp(-(beside > own + cliff ? beside : own) * M_LN2);
+        for (size_t bin = block * levels->block_bins;
+             bin < MIN((block + 1) * levels->block_bins, spectrogram->plan->length); bin++)
+            spectrogram->bin_scale[bin] = scale;
     }
 }
 
@@ -231,11 +239,49 @@ static bool find_levels(Spectrogram *spectrogram, Error *error) {
             levels.shape[block] = -exact_log(spectrogram->bin_scale[block * levels.block_bins]) / M_LN2;
         for (uint32_t group = 0; group < spectrogram->groups; group++)
             level_frames(spectrogram, group, &levels);
-        smooth_shape(spectrogram, &levels);
+        smooth_shape(&levels);
+        scale_bins(spectrogram, &levels);
     }
     free(levels.sums);
     free(levels.shape);
     return done;
+}
+
+// The splitter's own filling only roughly matches the level around it, and a step in the level makes false
+// tracks.
+static void cut_notches(Spectrogram *spectrogram, const Header *header) {
+    const TrackPlan *plan = spectrogram->plan;
+    if (header->origin.notch_count == MAX_NOTCHES) return; // some may have been joined, over real samples
+    double skirt_hz = header->sample_rate / 2048;
+    for (const Band *notch = header->origin.notches;
+         notch < header->origin.notches + header->origin.notch_count; notch++) {
+        double low = (notch->low_hz - skirt_hz - header->base_hz) * plan->seconds + plan->bins_below;
+        double high = (notch->high_hz + skirt_hz - header->base_hz) * plan->seconds + plan->bins_below + 1;
+        for (uint32_t frame = 0; frame < spectrogram->frames; frame++)
+            spectrogram_cut(spectrogram, frame, (uint32_t)fmin(fmax(low, 0), plan->length),
+                            (uint32_t)fmin(fmax(high, 0), plan->length));
+    }
+}
+
+// A dip too narrow for the levels to follow would make the noise around it seem loud, so it counts as a hole.
+ALSO_FOR_AVX2 static void cut_dips(Spectrogram *spectrogram) {
+    size_t length = spectrogram->plan->length;
+    Batch *sums = memset(spectrogram->points, 0, length * sizeof *sums), *powers = sums + length;
+    for (uint32_t group = 0; group < spectrogram->groups; group++) {
+        spectrogram_powers(spectrogram, group, powers);
+        for (size_t bin = 0; bin < length; bin++) sums[bin] += CAPPED(powers[bin]);
+    }
+    float *totals = (float *)powers;
+    double usual = 0; // which is about the number of frames that are not silent
+    for (size_t bin = 0; bin < length; bin++) {
+        totals[bin] = 0;
+        for (size_t lane = 0; lane < BATCH; lane++) totals[bin] += sums[bin][lane];
+        usual += totals[bin] / (double)length;
+    }
+    double least = usual * fmin(0.6, exact_exp(-7 / sqrt(usual + 1)));
+    for (uint32_t bin = 0; bin < length; bin++)
+        for (uint32_t group = 0; totals[bin] < least && group < spectrogram->groups; group++)
+            bins_of(spectrogram, group)[bin] = (BatchBits){0};
 }
 
 bool spectrogram_create(Spectrogram *spectrogram, const Workunit *workunit, const TrackPlan *plan,
@@ -266,8 +312,10 @@ bool spectrogram_create(Spectrogram *spectrogram, const Workunit *workunit, cons
         transform_group(spectrogram, group, hops);
     }
     free(hops);
-    for (int round = 0; round < 2; round++) done = done && find_levels(spectrogram, error);
-    return done;
+    if (done) cut_notches(spectrogram, &workunit->header);
+    if (!done || !find_levels(spectrogram, error)) return false;
+    cut_dips(spectrogram);
+    return find_levels(spectrogram, error);
 }
 
 void spectrogram_free(Spectrogram *spectrogram) {
@@ -315,13 +363,13 @@ static void fill_with_noise(Points *point, const BatchBits *bits, uint64_t index
 // have been cut. The parts change places, so that the forward transform runs backward.
 INLINED void whiten_stretch(const Spectrogram *spectrogram, uint32_t group, size_t low, size_t high,
                             bool fill) {
-    const float cap = 8, prior = 16; // for a stretch of which little is live
+    const float prior = 16; // for a stretch of which little is live
     const BatchBits *bins = bins_of(spectrogram, group);
     Batch frame_scale = ((const Batch *)spectrogram->frame_scale)[group], sum = ONES * prior, count = sum,
           scale;
     for (size_t bin = low; bin < high; bin++) {
-        Batch power = POWER_OF(bins[bin]) * frame_scale * spectrogram->bin_scale[bin], room = cap - power;
-        sum += power + ONLY_WHERE(IS_NEGATIVE(room), room);
+        Batch power = POWER_OF(bins[bin]) * frame_scale * spectrogram->bin_scale[bin];
+        sum += CAPPED(power);
         count += ONLY_WHERE(IS_LIVE(bins[bin]), ONES);
     }
     bool whole = true;

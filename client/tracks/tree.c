@@ -1,12 +1,11 @@
 #include "client/tracks/tree.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/memory.h"
-#include "base/os/threads.h"
+#include "base/workers.h"
 
 typedef struct {
     void (*filter)(const TrackPlan *plan, const ChirpFilter *filter, const Cell *cells, size_t count,
@@ -54,20 +53,21 @@ static const TreeKernels *kernels_for(int vector_bytes) {
 // Loops run on to the end of a vector, and read a little further.
 enum { SPARE = 2 * TRACK_BOX, FILTER_REACH = TRACK_BOX };
 
-// A job is one tile at one rate.
+typedef struct TreeWorker TreeWorker;
+
+// A task is one tile at one rate.
 typedef struct {
     const TrackPass *pass;
     const TreeKernels *kernels;
     StopToken stop_token;
-    uint32_t tile_cells, tile_count, first_rate, job_count;
-    atomic_uint next_job;
+    uint32_t tile_cells, tile_count, first_rate;
+    TreeWorker *workers;
 } TreeWork;
 
-typedef struct {
-    TreeWork *work;
-    pthread_t thread;
+struct TreeWorker {
+    const TreeWork *work; // NULL until its first task
     TreeTracks found;
-    Error error;
+    Error *error;
     bool failed;
 
     size_t stride, power_stride;
@@ -77,7 +77,7 @@ typedef struct {
 
     int32_t first_cell, shear, least_shear, most_shear; // in hand
     uint32_t cell_count;
-} TreeWorker;
+};
 
 static size_t whole_boxes(size_t cells) {
     return (cells + TRACK_BOX - 1) / TRACK_BOX * TRACK_BOX;
@@ -137,7 +137,7 @@ static void send_boxes(TreeWorker *worker, uint32_t first, uint32_t spectra) {
         TreeTrack track = {
             worker->shear, worker->first_cell + (int32_t)box * TRACK_BOX, spectra, first, 0, 0};
         track = track_from_key(track, worker->keys[box]);
-        worker->failed |= !tree_tracks_append(&worker->found, &track, 1, &worker->error);
+        worker->failed |= !tree_tracks_append(&worker->found, &track, 1, worker->error);
         worker->keys[box] = 0;
     }
 }
@@ -188,55 +188,47 @@ static bool make_room(TreeWorker *worker) {
     // An odd number of cache lines, so that rows do not compete for the same sets.
     worker->stride = whole_boxes(tile + spectra + SPARE) | TRACK_BOX;
     worker->power_stride = whole_boxes(tile + 5 * spectra / 2 + SPARE) | TRACK_BOX;
-    worker->cells = allocate(worker->power_stride + 2 * (size_t)FILTER_REACH, sizeof(Cell), &worker->error);
-    worker->powers = allocate_aligned(spectra * worker->power_stride, sizeof(uint16_t), &worker->error);
-    worker->sums = allocate_aligned((spectra * 4 / 3 + 1) * worker->stride, sizeof(uint16_t), &worker->error);
-    worker->keys = allocate(tile / TRACK_BOX, sizeof(uint32_t), &worker->error);
+    worker->cells = allocate(worker->power_stride + 2 * (size_t)FILTER_REACH, sizeof(Cell), worker->error);
+    worker->powers = allocate_aligned(spectra * worker->power_stride, sizeof(uint16_t), worker->error);
+    worker->sums = allocate_aligned((spectra * 4 / 3 + 1) * worker->stride, sizeof(uint16_t), worker->error);
+    worker->keys = allocate(tile / TRACK_BOX, sizeof(uint32_t), worker->error);
     return worker->cells && worker->powers && worker->sums && worker->keys;
 }
 
-static void *work_on_tiles(void *context) {
-    TreeWorker *worker = context;
-    TreeWork *work = worker->work;
-    worker->failed = !make_room(worker);
-    for (uint32_t job; !worker->failed && (job = work->next_job++) < work->job_count;)
-        if (may_proceed(work->stop_token))
-            sum_tile(worker, job % work->tile_count, work->first_rate + job / work->tile_count);
-    free(worker->cells);
-    free(worker->powers);
-    free(worker->sums);
-    free(worker->keys);
-    return NULL;
+static bool run_task(void *context, size_t task, size_t number, Error *error) {
+    const TreeWork *work = context;
+    TreeWorker *worker = &work->workers[number];
+    worker->error = error;
+    if (!worker->work) {
+        worker->work = work;
+        if (!make_room(worker)) return false;
+    }
+    if (may_proceed(work->stop_token))
+        sum_tile(worker, task % work->tile_count, work->first_rate + task / work->tile_count);
+    return !worker->failed;
 }
 
 bool tree_sum_pass(const TrackPass *pass, TreeOptions options, StopToken stop_token, TreeTracks *tracks,
                    Error *error) {
+    size_t threads = (size_t)MAX(options.threads, 1);
     TreeWork work = {
         .pass = pass,
         .kernels = kernels_for(options.vector_bytes),
         .stop_token = stop_token,
         .tile_cells = MIN(MAX(1024, 2 * pass->plan->spectra), pass->cell_count),
         .first_rate = rate_of_shear(pass, pass->first_shear),
+        .workers = allocate(threads, sizeof(TreeWorker), error),
     };
     work.tile_count = (pass->cell_count + work.tile_cells - 1) / work.tile_cells;
-    work.job_count = work.tile_count * (rate_of_shear(pass, pass->end_shear - 1) + 1 - work.first_rate);
-    size_t wanted = MIN((uint32_t)MAX(options.threads, 1), work.job_count), started = 1;
-    TreeWorker *workers = allocate(wanted, sizeof *workers, error);
-    if (!workers) return false;
-    for (size_t i = 0; i < wanted; i++) workers[i].work = &work;
-    // The jobs go to whichever threads there are.
-    while (started < wanted && thread_start(&workers[started].thread, work_on_tiles, &workers[started]) == 0)
-        started++;
-    work_on_tiles(workers);
-
-    bool done = true;
-    for (TreeWorker *worker = workers; worker < workers + started; worker++) {
-        if (worker > workers) pthread_join(worker->thread, NULL);
-        if (worker->failed) *error = worker->error;
-        done = done && !worker->failed &&
-               tree_tracks_append(tracks, worker->found.items, worker->found.count, error);
-        free(worker->found.items);
+    size_t tasks = work.tile_count * (rate_of_shear(pass, pass->end_shear - 1) + 1 - work.first_rate);
+    Workers *pool = work.workers ? workers_start(MIN(threads, tasks), error) : NULL;
+    bool done = pool && workers_run(pool, tasks, run_task, &work, error);
+    workers_stop(pool);
+    for (TreeWorker *worker = work.workers; worker && worker < work.workers + threads; worker++) {
+        done = done && tree_tracks_append(tracks, worker->found.items, worker->found.count, error);
+        void *arrays[] = {worker->found.items, worker->cells, worker->powers, worker->sums, worker->keys};
+        for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     }
-    free(workers);
+    free(work.workers);
     return done;
 }

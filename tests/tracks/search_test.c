@@ -91,7 +91,7 @@ static void the_result_is_the_released_one(void **state) {
     assert_true(memory_file_open(&file, &(Error){0}));
     result_print(file.stream, &example->workunit.header, &example->expected);
     assert_true(memory_file_close(&file, &(Error){0}));
-    assert_int_equal(crc32_z(0, (const Bytef *)file.data, file.size), 0xb5116995U);
+    assert_int_equal(crc32_z(0, (const Bytef *)file.data, file.size), 0x444d5679U);
     free(file.data);
 }
 

@@ -84,6 +84,13 @@ def test_an_interferer_is_recorded_a_few_times_and_hides_nothing_else(tracks_in,
     assert (interferer != "impulses") <= len(sure) - len(FAINT) <= 3
 
 
+def test_notches_and_cliffs_in_the_noise_make_no_tracks(tracks_in):
+    hz = np.fft.fftfreq(len(TIME), 1 / RATE)
+    is_low = (hz % 230 < np.interp(hz, [-1024, 1024], [5, 70])) | (hz > 800)
+    samples = np.fft.ifft(np.fft.fft(noise(np.random.default_rng(8))) * np.where(is_low, 0.15, 1))
+    assert max(track["significance"] for track in tracks_in(samples)) < 5
+
+
 def test_gaps_and_a_restless_gain_make_no_tracks(tracks_in):
     rng = np.random.default_rng(2)
     slope = np.interp(np.fft.fftfreq(len(TIME)), [-0.5, -0.4, 0.2, 0.5], [0.2, 1, 1, 0.2])
