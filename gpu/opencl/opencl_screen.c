@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/memory.h"
 #include "base/os/files.h"
 #include "gpu/gpu_screen.h"
 #include "gpu/opencl/opencl_device.h"
@@ -25,21 +24,14 @@ static Screen *open_and_test(const OpenclOptions *options, KernelCache *cache, E
     OpenclDevice *device = opencl_device_open(options->device, cache, error);
     if (!device) return NULL;
     if (options->patience > 0) device->patience = options->patience;
-    Screen *screen = gpu_screen_create(&device->device, options->memory_budget, error);
+    Screen *screen = gpu_screen_create(&device->device, 0, error);
     if (!screen || passes_self_test(screen, &device->card, error)) return screen;
     screen->destroy(screen);
     return NULL;
 }
 
-static char *usual_cache_folder(void) {
-    Error ignored;
-    char *all = user_cache_folder(&ignored), *own = all ? allocate_text(&ignored, "%s/starsift", all) : NULL;
-    free(all);
-    return own;
-}
-
 Screen *opencl_screen_create(const OpenclOptions *options, Error *error) {
-    char *usual = options->cache_folder ? NULL : usual_cache_folder();
+    char *usual = options->cache_folder ? NULL : user_cache_folder(&(Error){0});
     KernelCache cache = {.folder = usual ? usual : options->cache_folder};
     Screen *screen = open_and_test(options, &cache, error);
     // A driver can change, or be mended, and keep its version number.

@@ -7,7 +7,6 @@
 typedef struct {
     int device;
     const char *cache_folder; // for compiled kernels; NULL: the user's cache
-    size_t memory_budget;     // bytes of the card's memory; 0: the usual
     double patience;          // seconds without an answer after which the device counts as hung; 0: a minute
 } OpenclOptions;
 
