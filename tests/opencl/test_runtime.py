@@ -6,25 +6,18 @@ from pathlib import Path
 
 import pytest
 
-SIGNALS = ["--tone", "freq=1000,drift=3,power=0.005", "--set", "max_signals=500"]
-SWEEP = ["--beam", "freq=3000,drift=4,power=0.02", "--pulses", "default", "--triplet", "default"]
+TONE = "--tone freq=1000,drift=3,power=0.005 --set max_signals=500"
+# The flags for synth, and the kinds that must be found. The second has enough rates to share transforms.
 WORKUNITS = {
-    "sweep": (["--drift-limit", 30, *SIGNALS, *SWEEP], ["spike", "gaussian", "pulse", "triplet"]),
+    "sweep": (
+        f"--samples 32768 --drift-limit 30 {TONE} --beam default --pulses default --triplet default",
+        ["spike", "gaussian", "pulse", "triplet"],
+    ),
     "shared": (
-        [
-            "--drift-limit",
-            20,
-            "--angle-range",
-            1.3,
-            *SIGNALS,
-            "--repeat",
-            "default",
-            "--set",
-            "autocorr_fftlen=16384",
-        ],
+        f"--samples 131072 --drift-limit 30 {TONE} --repeat default --set analysis_fft_lengths=16384",
         ["spike", "autocorr"],
     ),
-    "tracks": (["--drift-limit", 5, "--tracks", "--coherence", 0.4, *SIGNALS], ["track"]),
+    "tracks": (f"--samples 32768 --drift-limit 5 {TONE} --only-tracks --coherence 0.4", ["track"]),
 }
 
 
@@ -60,7 +53,7 @@ def search(starsift, device):
 @pytest.mark.parametrize("name", WORKUNITS)
 def test_a_whole_workunit_gives_the_cpus_bytes(starsift, search, name):
     flags, kinds = WORKUNITS[name]
-    starsift("synth", "-o", "small.wu", "--samples", 1 << 15, *flags)
+    starsift("synth", "-o", "small.wu", *flags.split())
     result = search("small.wu", "opencl")
     assert result == search("small.wu", "cpu")
     assert [kind for kind in kinds if f"<{kind}>" not in result] == []
