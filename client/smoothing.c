@@ -27,6 +27,7 @@ static double power_at(const Smoother *smoother, size_t position) {
 // a strong carrier had passed it would keep only that carrier's rounding error.
 static void find_gains(Smoother *smoother) {
     size_t width = smoother->boxcar, last_start = smoother->size - width;
+    const double exact_inverse = 1 / (double)smoother->size; // of a power of two
     for (size_t block = 0; block <= last_start; block += width) {
         double tail = 0, head = 0;
         for (size_t start = block + width; start-- > block;) {
@@ -36,7 +37,7 @@ static void find_gains(Smoother *smoother) {
         for (size_t start = block; start < block + width && start <= last_start; start++) {
             if (start > block) head += power_at(smoother, start + width - 1);
             double sum = smoother->gain[start] + head;
-            smoother->gain[start] = sum > 0 ? sqrt(2 * (double)width / sum) / (double)smoother->size : 0;
+            smoother->gain[start] = sum > 0 ? sqrt(2 * (double)width / sum) * exact_inverse : 0;
         }
     }
 }
@@ -62,9 +63,9 @@ bool smooth_baseline(const Header *header, Sample *samples, Error *error) {
         .size = size,
         .boxcar = header->settings.bsmooth_boxcar_length,
         .fft = fft_create(size, error),
-        .re = allocate(size, sizeof(double), error),
-        .im = allocate(size, sizeof(double), error),
-        .gain = allocate(size, sizeof(double), error),
+        .re = allocate_aligned(size, sizeof(double), error),
+        .im = allocate_aligned(size, sizeof(double), error),
+        .gain = allocate_aligned(size, sizeof(double), error),
     };
     bool ready = smoother.fft && smoother.re && smoother.im && smoother.gain;
     for (size_t first = 0; ready && first < header->sample_count; first += size)

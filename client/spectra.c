@@ -35,8 +35,8 @@ Spectra *spectra_create(const Prepared *prepared, uint32_t longest, Error *error
     *spectra = (Spectra){
         .prepared = prepared,
         .fft = fft_create(longest, error),
-        .re = allocate(room, sizeof(double), error),
-        .im = allocate(room, sizeof(double), error),
+        .re = allocate_aligned(room, sizeof(double), error),
+        .im = allocate_aligned(room, sizeof(double), error),
         .spectrum = allocate(longest, sizeof(double), error),
         .autocorrelation = allocate(longest / 2, sizeof(double), error),
         .bin = allocate(prepared->header->sample_count / MIN_FFT_LENGTH, sizeof(double), error),
@@ -108,8 +108,8 @@ static void sum_bin(Spectra *spectra, Label label) {
         size_t offset = at % DECHIRP_BLOCK;
         if (at == begin || offset == 0)
             dechirp_block(spectra->prepared->samples, at - offset, sweep, spectra->re, spectra->im);
-        re += ordered_sum(spectra->re + offset, piece);
-        im += ordered_sum(spectra->im + offset, piece);
+        Phasor sum = ordered_sums(spectra->re + offset, spectra->im + offset, piece);
+        re += sum.re, im += sum.im;
         if ((at + piece) & (length - 1)) continue;
         *power++ = re * re + im * im;
         re = im = 0;

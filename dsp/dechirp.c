@@ -32,3 +32,9 @@ ALSO_FOR_AVX2 double ordered_sum(const double *values, size_t count) {
     for (size_t i = 0; i < count; i += LANE_COUNT) sum += *(const Lanes *)&values[i];
     return (sum[0] + sum[1]) + (sum[2] + sum[3]);
 }
+
+ALSO_FOR_AVX2 Phasor ordered_sums(const double *re, const double *im, size_t count) {
+    Lanes a = {0}, b = {0};
+    for (size_t i = 0; i < count; i += LANE_COUNT) a += *(const Lanes *)&re[i], b += *(const Lanes *)&im[i];
+    return (Phasor){(a[0] + a[1]) + (a[2] + a[3]), (b[0] + b[1]) + (b[2] + b[3])};
+}

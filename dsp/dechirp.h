@@ -19,3 +19,6 @@ void dechirp_block(const Sample *samples, size_t first, Sweep sweep, double *re,
 
 // Adds up `count` values, a multiple of 4, in a fixed order.
 double ordered_sum(const double *values, size_t count);
+
+// The same for two arrays, in hardly more time.
+Phasor ordered_sums(const double *re, const double *im, size_t count);

@@ -21,9 +21,10 @@ struct Fft {
 Fft *fft_create(size_t longest, Error *error) {
     Fft *fft = allocate(1, sizeof *fft, error);
     if (!fft) return NULL;
-    *fft = (Fft){longest,
-                 allocate(longest / 4, sizeof(Phasor), error),
-                 {allocate(longest, sizeof(double), error), allocate(longest, sizeof(double), error)}};
+    *fft = (Fft){
+        longest,
+        allocate(longest / 4, sizeof(Phasor), error),
+        {allocate_aligned(longest, sizeof(double), error), allocate_aligned(longest, sizeof(double), error)}};
     if (!fft->roots || !fft->spare.re || !fft->spare.im) {
         fft_destroy(fft);
         return NULL;
@@ -63,6 +64,30 @@ void fft_destroy(Fft *fft) {
         }                                                                                                    \
     } while (0)
 
+// The first pass has one transform, so its lanes are neighbouring butterflies, each with twiddles of its own.
+ALSO_FOR_AVX2 static void first_pass(const Fft *fft, size_t length, Parts from, Parts to) {
+    const size_t quarter = length / 4, step = fft->longest / length;
+    for (size_t at = 0; at < quarter; at += LANE_COUNT) {
+        const Phasor *roots = fft->roots + at * step;
+        struct {
+            Lanes re, im;
+        } root = {{roots[0].re, roots[step].re, roots[2 * step].re, roots[3 * step].re},
+                  {roots[0].im, roots[step].im, roots[2 * step].im, roots[3 * step].im}},
+          twiddles[4] = {root, root, root, root};
+        ROTATE(twiddles[2].re, twiddles[2].im, root.re, root.im);
+        ROTATE(twiddles[3].re, twiddles[3].im, twiddles[2].re, twiddles[2].im);
+        double rows_re[4 * LANE_COUNT], rows_im[4 * LANE_COUNT];
+        const Parts rows = {rows_re, rows_im};
+        BUTTERFLY(Lanes, from, rows, at, 0, quarter, LANE_COUNT, twiddles);
+        _Pragma("GCC unroll 4") for (size_t l = 0; l < LANE_COUNT; l++) {
+            *(Lanes *)&to.re[4 * (at + l)] =
+                (Lanes){rows_re[l], rows_re[4 + l], rows_re[8 + l], rows_re[12 + l]};
+            *(Lanes *)&to.im[4 * (at + l)] =
+                (Lanes){rows_im[l], rows_im[4 + l], rows_im[8 + l], rows_im[12 + l]};
+        }
+    }
+}
+
 // Turns `stride` interleaved transforms into four times as many, each a quarter as long.
 ALSO_FOR_AVX2 static void radix4_pass(const Fft *fft, size_t length, size_t stride, Parts from, Parts to) {
     size_t quarter = length / 4, root_step = fft->longest / length;
@@ -79,11 +104,15 @@ ALSO_FOR_AVX2 static void radix4_pass(const Fft *fft, size_t length, size_t stri
     }
 }
 
-static void radix2_pass(size_t half, const double *from, double *to) {
-    for (size_t i = 0; i < half; i++) {
-        double first = from[i], second = from[i + half];
-        to[i] = first + second;
-        to[i + half] = first - second;
+ALSO_FOR_AVX2 static void radix2_pass(size_t half, const double *from, double *to) {
+    if (half == 1) {
+        double first = from[0], second = from[1];
+        to[0] = first + second, to[1] = first - second;
+    }
+    for (size_t i = 0; i + LANE_COUNT <= half; i += LANE_COUNT) {
+        Lanes first = *(const Lanes *)&from[i], second = *(const Lanes *)&from[i + half];
+        *(Lanes *)&to[i] = first + second;
+        *(Lanes *)&to[i + half] = first - second;
     }
 }
 
@@ -91,7 +120,10 @@ void fft_transform(Fft *fft, size_t length, double *re, double *im) {
     Parts from = {re, im}, to = fft->spare;
     size_t stride = 1;
     for (; 4 * stride <= length; stride *= 4) {
-        radix4_pass(fft, length, stride, from, to);
+        if (stride == 1 && length >= 4 * LANE_COUNT)
+            first_pass(fft, length, from, to);
+        else
+            radix4_pass(fft, length, stride, from, to);
         Parts written = to;
         to = from;
         from = written;
