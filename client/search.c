@@ -12,7 +12,7 @@
 #include "client/tracks/track_search.h"
 
 // Stripes start small and grow this fast, since a stripe sends all that beats the bests before it.
-static const double STRIPE_GROWTH = 3;
+static const double STRIPE_GROWTH = 3, SHARED_STRIPE_GROWTH = 8;
 enum { FIRST_STRIPE_PAIRS = 16, FAULTS_TOLERATED = 1, CAREFUL_STRIPES = 4 };
 
 typedef struct {
@@ -69,6 +69,19 @@ static bool parts_opposite_rates(const Plan *plan, uint32_t end) {
            abs(plan->pairs[end].drift_index) == abs(plan->pairs[end - 1].drift_index);
 }
 
+static uint32_t signals_left(const Search *search) {
+    return search->judge.max_signals - (uint32_t)result_classic_count(&search->state->result);
+}
+
+// A screen that shares transforms gains from long stripes. They must not run far past an overflow, nor
+// outgrow the bar for Gaussians, which rises only between them.
+static double stripe_growth(const Search *search) {
+    if (search->screen->least_stripe_seconds == 0) return STRIPE_GROWTH;
+    bool gaussians_contend = search->plan->gaussian.points > 0 && !search->state->gaussian_reported;
+    double until_overflow = signals_left(search) / (result_classic_count(&search->state->result) + 1.0);
+    return fmin(fmax(until_overflow, 1), gaussians_contend ? STRIPE_GROWTH : SHARED_STRIPE_GROWTH);
+}
+
 static Stripe next_stripe(Search *search) {
     uint32_t first = search->next_to_submit, end = first + 1;
     double cost = pair_cost(search, first);
@@ -81,7 +94,7 @@ static Stripe next_stripe(Search *search) {
         .bars = judge_bars(&search->judge, search->state),
         .probe = choose_probe(search->plan, first, end - first, search->tally->faults),
         .careful = search->careful_stripes_left > 0,
-        .signals_left = search->judge.max_signals - (uint32_t)result_classic_count(&search->state->result),
+        .signals_left = signals_left(search),
     };
 }
 
@@ -94,7 +107,7 @@ static bool keep_screen_busy(Search *search) {
         search->in_flight[search->in_flight_count++] = stripe;
         search->next_to_submit += stripe.pair_count;
         search->most_pairs =
-            fmin(fmax(search->most_pairs, stripe.pair_count * STRIPE_GROWTH), MAX_STRIPE_PAIRS);
+            fmin(fmax(search->most_pairs, stripe.pair_count * stripe_growth(search)), MAX_STRIPE_PAIRS);
     }
     return true;
 }

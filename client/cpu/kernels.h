@@ -141,13 +141,14 @@ typedef struct {
 typedef float BeamShape[2 * MAX_PROFILE_LENGTH + MOST_LANES];
 
 // Folds run on 16-bit points: (power / mean - 1) * unit, rounded, and no higher than this.
-enum { HIGHEST_POINT = INT16_MAX / MOST_TERMS };
+enum { HIGHEST_POINT = INT16_MAX / (2 * MOST_TERMS) };
 
 // Goes through the folds of one number of terms, from `width` up to `end_width` - 1.
 typedef struct {
     const int16_t *points; // followed by one vector and MOST_TERMS rows that may be read
     bool one_bin;          // lanes run along time; otherwise each row holds 2 * lanes bins
     uint32_t levels, terms, width, end_width;
+    int32_t unit;
     const uint32_t *limits; // for each width from 0, for each level: a 16-bit limit in both halves
     int16_t *scratch;       // for four folds of the level that leaves the registers
 } FoldSweep;
@@ -159,15 +160,15 @@ typedef struct {
     ByStage costs; // seconds an operation on one core, roughly
 
     // From SHORTEST_LONG_TRANSFORM on. `powers` may be the work space, and is not used for cells.
-    void (*prepare_transform)(const Transform *job);
-    Summary (*transform_long)(const Transform *job, size_t spectrum, float *powers);
+    void (*prepare_transform)(const Transform *transform);
+    Summary (*transform_long)(const Transform *transform, size_t spectrum, float *powers);
     // Returns what it multiplied them by.
     float (*pack_samples)(const Tables *tables, size_t length, size_t spectrum, uint32_t *packed);
     // Below it: `lanes` spectra at once.
-    void (*transform_short)(const Transform *job, size_t spectrum, float *powers, size_t stride,
+    void (*transform_short)(const Transform *transform, size_t spectrum, float *powers, size_t stride,
                             Summary *summaries);
     // From SHORTEST_AUTOCORRELATION on. Uses the upper half of the work space.
-    Summary (*autocorrelate)(const Transform *job, const float *powers);
+    Summary (*autocorrelate)(const Transform *transform, const float *powers);
 
     // Gives two vectors for each tap.
     void (*fit_taps)(const Interpolator *interpolator, const Alignments *alignments, uint32_t *taps);
@@ -183,16 +184,17 @@ typedef struct {
     // Returns the highest power.
     float (*interpolate_tile)(const Tile *tile);
 
-    // Fills two planes from the transform's cells, whose mean power must be 1.
-    void (*sum_lags)(const Transform *job, uint32_t *planes);
-    NodeSummary (*make_node)(const Transform *job, const uint32_t *planes,
+    // Fills two planes from the transform's cells, whose mean power must be 1. False if they are too bright
+    // for 16 bits.
+    bool (*sum_lags)(const Transform *transform, uint32_t *planes);
+    NodeSummary (*make_node)(const Transform *transform, const uint32_t *planes,
                              uint32_t *node); // all but the edge
     // Flags twice the word of a delay, plus 1 if it is the far one.
     size_t (*scan_lags)(const LagWindow *window, float limit, Flags flags);
-    // Takes a chirp for each lane, less that of the node before it, and gives its highest |s| at the flagged
-    // delays.
-    void (*interpolate_lags)(const LagWindow *window, const Turn *chirps, const uint32_t *flagged,
-                             size_t count, float *tops);
+    // Takes a chirp for each lane, less that of the node before it. Needs as much room again beyond the
+    // flags'.
+    uint32_t (*interpolate_lags)(const LagWindow *window, const Turn *chirps, float limit, Flags flags,
+                                 size_t count);
 
     uint32_t (*scan_gaussians)(const GaussianScan *scan, Columns columns, Profiles *profiles);
     // As fit_centre. A vector past the end of `sums` may be read.

@@ -19,7 +19,7 @@
 
 const Kernels avx2_kernels = {
     .name = "avx2",
-    .costs = {{5.5e-11, 5.5e-11, 1.1e-9, 6e-10, 4e-11}},
+    .costs = {{5.5e-11, 5.5e-11, 1.1e-9, 6e-10, 3.2e-11}},
     KERNEL_FUNCTIONS,
 };
 #endif

@@ -20,7 +20,7 @@
 
 const Kernels avx512_kernels = {
     .name = "avx512",
-    .costs = {{4e-11, 4e-11, 8e-10, 5e-10, 3e-11}},
+    .costs = {{4e-11, 4e-11, 8e-10, 5e-10, 2.4e-11}},
     KERNEL_FUNCTIONS,
 };
 #endif

@@ -4,6 +4,6 @@
 
 const Kernels portable_kernels = {
     .name = "portable",
-    .costs = {{1.3e-10, 1.4e-10, 1.8e-9, 9e-10, 6e-11}},
+    .costs = {{1.3e-10, 1.4e-10, 1.8e-9, 9e-10, 5e-11}},
     KERNEL_FUNCTIONS,
 };

@@ -13,8 +13,8 @@ static const double MOST_WASTE = 0.08;
 // Below this, noise alone would flag too many delays.
 static const float LEAST_USEFUL_LAG_LIMIT = 4;
 
-// Of U and V to 16 bits, and of the phases.
-static const float LAG_ROUNDING = 0.01f;
+// The transforms in 16 bits add noise of up to 0.011 rms to a sum. This is seven times as much.
+static const float LAG_ROUNDING = 0.08f;
 
 typedef struct {
     Workspace *space;
@@ -99,7 +99,7 @@ static float edge_of(const PeakSearch *search) {
 // Makes a coarse rate's cells, and its node. Returns the brightest cell's power, or stops at one that is too
 // bright.
 static float transform_node(PeakSearch *search, int32_t node) {
-    const bool lags = search->at->autocorrelations;
+    bool lags = search->at->autocorrelations;
     Transform transform = transform_at(search->space, search->job, search->at, node_chirp(search, node), 1);
     transform.cell_gain = search->cell_gain, transform.packed = search->packed;
     NodeSummary *summary = &search->summaries[ring_place(node)];
@@ -111,8 +111,8 @@ static float transform_node(PeakSearch *search, int32_t node) {
             fmaxf(brightest, transform_cells(search->job, &transform, search->spectrum, odd, cells, 1));
         job_lap(search->job, STAGE_SPECTRA);
         if (!(brightest < BRIGHTEST_CELL)) return INFINITY;
-        if (lags)
-            search->kernels->sum_lags(&transform, search->planes + 2 * odd * plane_words(search->at->length));
+        lags = lags && search->kernels->sum_lags(&transform,
+                                                 search->planes + 2 * odd * plane_words(search->at->length));
         job_lap(search->job, STAGE_AUTOCORRELATIONS);
     }
     if (lags) {
@@ -215,13 +215,12 @@ static bool clear_autocorrelations(PeakSearch *search, int32_t node, Members mem
 
     for (; members.first < members.end; members.first += search->kernels->lanes) {
         Turn chirps[MOST_LANES];
-        float tops[MOST_LANES];
         for (uint32_t l = 0; l < search->kernels->lanes; l++)
             chirps[l] =
                 member_chirp(search, MIN(members.first + l, members.end - 1)) - node_chirp(search, node);
-        search->kernels->interpolate_lags(&window, chirps, flags.items, count, tops);
+        uint32_t lanes = search->kernels->interpolate_lags(&window, chirps, limit, flags, count);
         for (uint32_t l = 0; l < search->kernels->lanes && members.first + l < members.end; l++)
-            search->suspects[members.first + l] |= !(tops[l] < limit);
+            search->suspects[members.first + l] |= lanes >> l & 1;
     }
     return true;
 }

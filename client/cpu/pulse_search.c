@@ -8,7 +8,7 @@
 enum {
     TERM_COUNTS = MOST_TERMS - FEWEST_TERMS + 1,
     MOST_BINS = 2 * MOST_LANES,
-    LONGEST_ACROSS_BINS = 4096, // a longer segment of MOST_BINS bins would not stay in cache
+    LONGEST_ACROSS_BINS = 8192, // a longer segment of MOST_BINS bins would not stay in cache
     POINTS_BETWEEN_PAUSES = 1 << 20,
 };
 
@@ -36,8 +36,8 @@ PulseSearch *pulse_search_create(const Plan *plan, Error *error) {
     PulseSearch *search = allocate(1, sizeof *search, error);
     if (!search) return NULL;
     size_t longest = 0, points = (size_t)(LONGEST_ACROSS_BINS + MOST_TERMS) * MOST_BINS;
-    for (size_t slot = 0; slot < LOG_LENGTHS; slot++) {
-        const LengthPlan *at = &plan->lengths[slot];
+    for (size_t log_length = 0; log_length < LOG_LENGTHS; log_length++) {
+        const LengthPlan *at = &plan->lengths[log_length];
         if (at->pulse_pair_count && at->segment_length > longest) longest = at->segment_length;
     }
     search->points = allocate_aligned(points + longest, sizeof(int16_t), error);
@@ -154,46 +154,47 @@ typedef struct {
     const Powers *powers;
     uint32_t slot, segment;
     const Series *one_bin;
-} Batch;
+} Points;
 
-static bool answer_alarms(PulseSearch *search, Job *job, Batch batch, const FoldSweep *sweep,
+static bool answer_alarms(PulseSearch *search, Job *job, Points points, const FoldSweep *sweep,
                           uint32_t lanes) {
     FoldGroup group = {sweep->terms, sweep->width};
-    if (batch.one_bin) return score_group(search, job, *batch.one_bin, group);
-    for (uint32_t slot; next_slot(batch.powers, batch.slot, &lanes, &slot);) {
-        Series series = read_series(search, job, batch.powers, slot, batch.segment);
-        if (series.mean < batch.powers->faintest || !score_group(search, job, series, group)) return false;
+    if (points.one_bin) return score_group(search, job, *points.one_bin, group);
+    for (uint32_t slot; next_slot(points.powers, points.slot, &lanes, &slot);) {
+        Series series = read_series(search, job, points.powers, slot, points.segment);
+        if (series.mean < points.powers->faintest || !score_group(search, job, series, group)) return false;
     }
     return true;
 }
 
-static bool sweep_terms(PulseSearch *search, Job *job, Batch batch, uint32_t terms) {
+static bool sweep_terms(PulseSearch *search, Job *job, Points points, uint32_t terms) {
     const LengthPlan *at = search->at;
     const uint32_t end = widest_group(terms, at->segment_length) + 1,
                    stretch = POINTS_BETWEEN_PAUSES / at->segment_length + 1;
     FoldSweep sweep = {
         .points = search->points,
-        .one_bin = batch.one_bin,
+        .one_bin = points.one_bin,
         .levels = at->fold_levels,
         .terms = terms,
         .width = narrowest_group(terms, at->segment_length),
+        .unit = (int32_t)search->unit,
         .limits = search->limits[terms - FEWEST_TERMS],
         .scratch = search->scratch,
     };
     while (sweep.width < end) {
         sweep.end_width = sweep.width + stretch < end ? sweep.width + stretch : end;
         uint32_t lanes = job->setup->kernels->sweep_folds(&sweep);
-        if (lanes && !answer_alarms(search, job, batch, &sweep, lanes)) return false;
+        if (lanes && !answer_alarms(search, job, points, &sweep, lanes)) return false;
         sweep.width = lanes ? sweep.width + 1 : sweep.end_width;
         if (sweep.width < end && !job_proceed(job)) return false;
     }
     return true;
 }
 
-static bool sweep_batch(PulseSearch *search, Job *job, Batch batch) {
+static bool sweep_points(PulseSearch *search, Job *job, Points points) {
     if (fminf(job->bars.pulse, 1) > search->limits_bar + STALE_BAR) set_limits(search, job->bars.pulse);
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
-        if (!sweep_terms(search, job, batch, terms)) return false;
+        if (!sweep_terms(search, job, points, terms)) return false;
     }
     return true;
 }
@@ -210,14 +211,14 @@ static bool fold_one_bin(PulseSearch *search, Job *job, const Powers *powers, ui
         search->points[i] = (int16_t)(point < HIGHEST_POINT ? lrintf(point) : HIGHEST_POINT);
     }
     memset(search->points + length, 0, (MOST_BINS + MOST_TERMS) * sizeof(int16_t));
-    return sweep_batch(search, job, (Batch){powers, slot, segment, &series}) && job_proceed(job);
+    return sweep_points(search, job, (Points){powers, slot, segment, &series}) && job_proceed(job);
 }
 
 static bool fold_many_bins(PulseSearch *search, Job *job, const Powers *powers, uint32_t slot,
                            uint32_t segment) {
     Columns columns = columns_from(powers, slot, segment_start(search->at, segment));
     job->setup->kernels->round_points(columns, search->at->segment_length, search->unit, search->points);
-    return sweep_batch(search, job, (Batch){powers, slot, segment, NULL});
+    return sweep_points(search, job, (Points){powers, slot, segment, NULL});
 }
 
 bool search_pulses(PulseSearch *search, Job *job, const Powers *powers, uint32_t first, uint32_t end) {

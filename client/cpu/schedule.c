@@ -8,8 +8,8 @@ enum { LONGEST_ENVELOPE = 1 << 20, LONGEST_LAGS = 1 << 18, MOST_INTERPOLATED_SAM
 // A tile of more spectra would not stay in cache.
 enum { MOST_INTERPOLATED_SPECTRA = 256, FEWEST_TAPS = 8, FINE_TAPS = 16 };
 
-// A coarse rate takes two transforms and their bound, and for autocorrelations four cosine transforms.
-static const double TRANSFORMS_A_GROUP = 2.7, AUTOCORRELATIONS_A_GROUP = 4.8, TRANSFORMS_A_TAP = 0.03;
+// A coarse rate takes two transforms and their bound, and for autocorrelations their cosine and sine sums.
+static const double TRANSFORMS_A_GROUP = 2.7, AUTOCORRELATIONS_A_GROUP = 4, TRANSFORMS_A_TAP = 0.03;
 
 // Sharing must promise this much, to leave a margin for the pairs that it cannot clear.
 static const double WORTHWHILE = 0.8, SHARE_FOR_ENDS = 0.05;

@@ -3,45 +3,64 @@
 // Its input is z[m] = P[4m] + i P[4m + 2], followed by P[4m + 3] + i P[4m + 1] backwards. The spectrum's
 // scrambled slots keep those four sets in four quarters, and in just the order that a decimation in time
 // wants, so the output comes in natural order without a permutation.
+//
+// A node (see sift/lag_bound.h) wants the sine sums too, which come from the same transform with the odd bins
+// negated. The two are made together, as twins in 16 bits. Each pass scales them so that noise keeps its
+// size.
 #pragma once
 
 #include "client/cpu/kernels/spectrum.h"
 
 enum { SEED_VECTORS = 2, SEED_POINTS = SEED_VECTORS * LANES };
 
-// What is transformed: powers as they are, or those of cells less their mean, with a gain for the even bins
-// and another for the odd.
+// A twin's points are (power - 1) * TWIN_UNIT. No pass can overflow while its inputs are below TWIN_LIMIT.
+enum {
+    TWIN_SHIFT = LANES > 4 ? 16 : 15,
+    TWIN_UNIT = CELL_UNIT * CELL_UNIT >> TWIN_SHIFT,
+    TWIN_LIMIT = 1 << 12
+};
+
 typedef struct {
-    const Words *words;
-    bool of_cells;
-    float even_gain, odd_gain;
+    const Words *points; // powers, or for twins cells
+    bool twins;
+    Words overflows; // not all zeros if twins may have overflowed
 } Series;
 
-INLINE Floats series_point(Words word, bool of_cells, float gain) {
-    if (!of_cells) return (Floats)word;
-    return signed_floats(dot_halves(word, word)) * gain - gain * CELL_UNIT * CELL_UNIT;
-}
-
-INLINE void load_seeds(Series series, bool of_cells, size_t quarter, size_t group, Complex *x) {
-    const Words *rising = series.words + group * LANES,
-                *falling = series.words + 3 * quarter - 1 - group * LANES;
-    UNROLL for (size_t h = 0; h < LANES; h++) {
-        size_t j = mirrored(h, LANES);
-        x[h] = (Complex){series_point(rising[j], of_cells, series.even_gain),
-                         series_point(rising[quarter + j], of_cells, series.even_gain)};
-        x[LANES + h] = (Complex){reversed(series_point(*(falling + quarter - j), of_cells, series.odd_gain)),
-                                 reversed(series_point(*(falling - j), of_cells, series.odd_gain))};
-    }
+// Adds the power to `total`.
+INLINE Floats seed_point(Words point, bool twins, bool odd, Words *total) {
+    if (!twins) return (Floats)point;
+    Words power = (dot_halves(point, point) + (1U << (TWIN_SHIFT - 1))) >> TWIN_SHIFT;
+    *total += power;
+    if (odd)
+        return (Floats)((HalfWords)(power - (power << 16)) +
+                        (HalfWords)((Words){0} + (TWIN_UNIT << 16 | (uint16_t)-TWIN_UNIT)));
+    return (Floats)((HalfWords)(power | power << 16) - TWIN_UNIT);
 }
 
 // Transforms LANES interleaved subsequences of SEED_POINTS points each.
-static void seed_group(const Series *series, size_t quarter, size_t group, Complex *out) {
+INLINE void seed_group(Series *series, bool twins, size_t quarter, size_t group, Complex *out) {
+    const Words *rising = series->points + group * LANES,
+                *falling = series->points + 3 * quarter - 1 - group * LANES;
+    Words rising_total = {0}, falling_total = {0};
     Complex x[SEED_POINTS];
-    if (series->of_cells)
-        load_seeds(*series, true, quarter, group, x);
-    else
-        load_seeds(*series, false, quarter, group, x);
-    evaluate(x, SEED_POINTS, NULL);
+    UNROLL for (size_t h = 0; h < LANES; h++) {
+        size_t j = mirrored(h, LANES);
+        if (twins)
+            UNROLL for (size_t k = 0; k < 4; k++)
+                __builtin_prefetch((Floats *)(out + SEED_POINTS) + 4 * h + k, 0, 2);
+        x[h] = (Complex){seed_point(rising[j], twins, false, &rising_total),
+                         seed_point(rising[quarter + j], twins, false, &rising_total)};
+        x[LANES + h] = (Complex){reversed(seed_point(*(falling + quarter - j), twins, true, &falling_total)),
+                                 reversed(seed_point(*(falling - j), twins, true, &falling_total))};
+    }
+    if (twins) {
+        // No sum is larger than that of its points' sizes.
+        series->overflows |=
+            (rising_total + (Words)reversed((Floats)falling_total) + (2 * SEED_POINTS + 1) * TWIN_UNIT) >> 15;
+        evaluate_twins(x, SEED_POINTS, NULL);
+    } else {
+        evaluate(x, SEED_POINTS, NULL);
+    }
     UNROLL for (size_t half = 0; half < SEED_VECTORS; half++) {
         Complex rows[LANES];
         UNROLL for (size_t f = 0; f < LANES; f++) rows[f] = x[mirrored(half * LANES + f, SEED_POINTS)];
@@ -50,46 +69,77 @@ static void seed_group(const Series *series, size_t quarter, size_t group, Compl
     }
 }
 
-INLINE void join_by(size_t radix, Complex *data, size_t count, size_t size, const Complex *roots) {
+static void seed_groups(Series *series, size_t quarter, size_t group, size_t end, Complex *data) {
+    for (; series->twins && group < end; group++)
+        seed_group(series, true, quarter, group, data + group * SEED_POINTS);
+    for (; group < end; group++) seed_group(series, false, quarter, group, data + group * SEED_POINTS);
+}
+
+// Returns bits that show whether any input was beyond TWIN_LIMIT. The first twiddle must have been scaled.
+INLINE HalfWords join_twins(Complex *x, size_t radix, const Complex *twiddles, HalfWords scale) {
+    HalfWords sizes = {0};
+    UNROLL for (size_t q = 0; q < radix; q++) {
+        sizes |= ((HalfWords)x[q].re + TWIN_LIMIT) | ((HalfWords)x[q].im + TWIN_LIMIT);
+        if (q < radix / 2)
+            x[q] = (Complex){(Floats)times_fraction((HalfWords)x[q].re, scale),
+                             (Floats)times_fraction((HalfWords)x[q].im, scale)};
+    }
+    evaluate_twins(x, radix, twiddles);
+    return sizes;
+}
+
+INLINE Words join_by(size_t radix, bool twins, Complex *data, size_t count, size_t size,
+                     const Complex *roots) {
     const size_t piece = size / radix;
+    const float scale = 1 / sqrtf((float)radix);
+    HalfWords sizes = {0};
     for (size_t i = 0; i < piece; i++) {
         Complex twiddles[4];
         derive_twiddles(load(roots + i), radix, twiddles);
+        if (twins) twiddles[0] = (Complex){twiddles[0].re * scale, twiddles[0].im * scale};
+        if (twins) UNROLL for (size_t k = 0; k < radix / 2; k++) twiddles[k] = twin_twiddle(twiddles[k]);
         for (Complex *at = data + i; at < data + count; at += size) {
             Complex x[8];
             UNROLL for (size_t q = 0; q < radix; q++) x[q] = load(at + mirrored(q, radix) * piece);
-            evaluate(x, radix, twiddles);
+            if (twins)
+                sizes |= join_twins(x, radix, twiddles, twin_fraction(splat(scale)));
+            else
+                evaluate(x, radix, twiddles);
             UNROLL for (size_t q = 0; q < radix; q++) store(at + mirrored(q, radix) * piece, x[q]);
         }
     }
+    return (Words)(sizes / (2 * TWIN_LIMIT));
+}
+
+INLINE Words join_either(bool twins, const Tables *tables, Complex *data, size_t count, size_t size) {
+    const Complex *roots = (const Complex *)tables->joining_roots + size / 2;
+    size_t radix = pass_radix(size / SEED_VECTORS);
+    if (radix == 8) return join_by(8, twins, data, count, size, roots);
+    if (radix == 4) return join_by(4, twins, data, count, size, roots);
+    return join_by(2, twins, data, count, size, roots);
 }
 
 // Joins shorter transforms into ones of `size` vectors, all through `count` vectors.
-static void join(const Tables *tables, Complex *data, size_t count, size_t size) {
-    const Complex *roots = (const Complex *)tables->joining_roots + size / 2;
-    size_t radix = pass_radix(size / SEED_VECTORS);
-    if (radix == 8)
-        join_by(8, data, count, size, roots);
-    else if (radix == 4)
-        join_by(4, data, count, size, roots);
+static void join(const Tables *tables, Series *series, Complex *data, size_t count, size_t size) {
+    if (series->twins)
+        series->overflows |= join_either(true, tables, data, count, size);
     else
-        join_by(2, data, count, size, roots);
+        join_either(false, tables, data, count, size);
 }
 
 // Fills `count` vectors from `first` on with finished transforms of `size` vectors.
 // NOLINTNEXTLINE(misc-no-recursion): the depth is a third of log2 of the length
-static void build_blocks(const Transform *job, const Series *series, Complex *data, size_t first,
+static void build_blocks(const Transform *transform, Series *series, Complex *data, size_t first,
                          size_t count, size_t size) {
     if (size == SEED_VECTORS) {
-        for (size_t at = first; at < first + count; at += SEED_POINTS) {
-            seed_group(series, job->length / 4 / LANES, at / SEED_POINTS, data + at);
-        }
+        seed_groups(series, transform->length / 4 / LANES, first / SEED_POINTS, (first + count) / SEED_POINTS,
+                    data);
         return;
     }
-    size_t batch = count <= LEAF_VECTORS ? count : size > LEAF_VECTORS ? size : LEAF_VECTORS;
-    for (size_t at = first; at < first + count; at += batch) {
-        build_blocks(job, series, data, at, batch, size / pass_radix(size / SEED_VECTORS));
-        join(job->tables, data + at, batch, size);
+    size_t together = count <= LEAF_VECTORS ? count : size > LEAF_VECTORS ? size : LEAF_VECTORS;
+    for (size_t at = first; at < first + count; at += together) {
+        build_blocks(transform, series, data, at, together, size / pass_radix(size / SEED_VECTORS));
+        join(transform->tables, series, data + at, together, size);
     }
 }
 
@@ -104,15 +154,16 @@ INLINE Complex delay_ramp(size_t length) {
     return ramp(0, (UINT64_C(1) << 62) / length);
 }
 
-// Twice the cosine sums at the delays d of vector v, and at L/2 - d, from Z[d] and Z[L/2 - d]. The sine sums
-// are the imaginary parts of the same.
-INLINE Delays untangle(const Transform *job, const Complex *data, size_t v, Complex by_lane, bool sine) {
-    const size_t count = job->length / 2 / LANES;
-    const Complex z = load(data + v), below = load(data + count - 1 - v),
-                  above = load(data + (v ? count - v : 0));
-    const Complex mirror = {SHUFFLE(below.re, above.re, MIRROR_ABOUT_FIRST),
-                            SHUFFLE(below.im, above.im, MIRROR_ABOUT_FIRST)};
-    const Complex u = times(by_lane, broadcast(job->tables->delay_roots[v]));
+// Z[L/2 - d] for the delays d of vector v.
+INLINE Complex mirror_of(const Complex *data, size_t count, size_t v) {
+    const Complex below = load(data + count - 1 - v), above = load(data + (v ? count - v : 0));
+    return (Complex){SHUFFLE(below.re, above.re, MIRROR_ABOUT_FIRST),
+                     SHUFFLE(below.im, above.im, MIRROR_ABOUT_FIRST)};
+}
+
+// Twice the cosine sums at delays d and L/2 - d, from z = Z[d], its mirror, and u = e^(i pi d / 2L). The sine
+// sums are the imaginary parts of the same.
+INLINE Delays untangle(Complex z, Complex mirror, Complex u, bool sine) {
     Complex even = {z.re + mirror.re, z.im - mirror.im}, odd = {z.im + mirror.im, mirror.re - z.re};
     butterfly(&even, &odd, squared(squared(u)), false);
     even = times(even, u), odd = times(odd, u);
@@ -126,16 +177,17 @@ INLINE float middle_delay(Complex z, bool sine) {
     return 2 * (sine ? turned.im[0] : turned.re[0]);
 }
 
-static Summary summarise_delays(const Transform *job, const Complex *data) {
+static Summary summarise_delays(const Transform *transform, const Complex *data) {
     enum { RUN = 16 }; // sums go to double this often
-    const size_t count = job->length / 2 / LANES;
-    const Complex by_lane = delay_ramp(job->length);
+    const size_t count = transform->length / 2 / LANES;
+    const Complex by_lane = delay_ramp(transform->length);
     double sum = 0;
     Floats top = {0};
     for (size_t run = 0; run < count / 2; run += RUN) {
         Floats run_sum = {0};
         for (size_t v = run; v < run + RUN; v++) {
-            Delays at = untangle(job, data, v, by_lane, false);
+            Delays at = untangle(load(data + v), mirror_of(data, count, v),
+                                 times(by_lane, broadcast(transform->tables->delay_roots[v])), false);
             if (v == 0) { // delay 0 counts only in the sum, and delay L/2 not at all
                 sum += at.near[0] * at.near[0];
                 at.near[0] = 0, at.far[0] = middle_delay(data[count / 2], false);
@@ -148,9 +200,9 @@ static Summary summarise_delays(const Transform *job, const Complex *data) {
     return (Summary){(float)sum, lane_max(top)};
 }
 
-static Summary autocorrelate(const Transform *job, const float *powers) {
-    const size_t count = job->length / 2 / LANES;
-    Complex *data = (Complex *)job->work + count;
-    build_blocks(job, &(Series){.words = (const Words *)powers}, data, 0, count, count);
-    return summarise_delays(job, data);
+static Summary autocorrelate(const Transform *transform, const float *powers) {
+    const size_t count = transform->length / 2 / LANES;
+    Complex *data = (Complex *)transform->work + count;
+    build_blocks(transform, &(Series){.points = (const Words *)powers}, data, 0, count, count);
+    return summarise_delays(transform, data);
 }

@@ -113,17 +113,16 @@ static void interpolate_windows(const uint32_t *taps, uint32_t tap_count, const 
     store_floats(tops, top);
 }
 
-// `leading` and `trailing` hold the cells of the even and the odd taps.
 INLINE Floats interpolate_block(const PackedCell *leading, const PackedCell *trailing, const uint32_t *taps,
-                                uint32_t tap_count, float *powers) {
+                                uint32_t tap_count, bool fused, float *powers) {
     Words re[TILE_VECTORS], im[TILE_VECTORS];
     UNROLL for (size_t v = 0; v < TILE_VECTORS; v++) re[v] = im[v] = (Words){0};
     for (size_t at = 0; at < tap_count / 2; at++)
         UNROLL for (size_t odd = 0; odd < 2; odd++, taps += 2 * LANES)
             UNROLL for (size_t v = 0; v < TILE_VECTORS; v++) {
             Words cells = in_register(load_words((odd ? trailing : leading) + at + v * LANES));
-            re[v] += dot_halves(cells, taps[0] + (Words){0});
-            im[v] += dot_halves(cells, taps[LANES] + (Words){0});
+            re[v] = add_dot_halves(re[v], cells, taps[0] + (Words){0}, fused);
+            im[v] = add_dot_halves(im[v], cells, taps[LANES] + (Words){0}, fused);
         }
     Floats top = {0};
     UNROLL for (size_t v = 0; v < TILE_VECTORS; v++) {
@@ -134,31 +133,41 @@ INLINE Floats interpolate_block(const PackedCell *leading, const PackedCell *tra
     return top;
 }
 
-// Where a spectrum's even taps, or its odd ones, begin for the tile's bin `i`.
-INLINE const PackedCell *tile_cells(const Tile *tile, size_t spectrum, size_t tap, size_t i) {
-    const size_t cell = tile->first_cells[spectrum] + tap;
-    return tile->cells + (2 * spectrum + cell % 2) * (tile->length + CELL_PADDING) +
-           ((cell / 2 + tile->first_bin + i) & (tile->length - 1));
+// The cells of one spectrum's even taps and of its odd ones. The tile begins at `first`, which wraps round.
+typedef struct {
+    const PackedCell *leading, *trailing;
+    size_t first;
+} TileRow;
+
+INLINE TileRow tile_row(const Tile *tile, size_t spectrum) {
+    const size_t odd = tile->first_cells[spectrum] % 2, pitch = tile->length + CELL_PADDING;
+    return (TileRow){tile->cells + (2 * spectrum + odd) * pitch,
+                     tile->cells + (2 * spectrum + 1 - odd) * pitch + odd,
+                     tile->first_cells[spectrum] / 2 + tile->first_bin};
 }
 
-// A tile's rows are too short for the hardware to foresee.
-INLINE void fetch_block(const void *from, size_t words) {
-    UNROLL for (size_t i = 0; i < words; i += 16) __builtin_prefetch((const uint32_t *)from + i);
-}
-
-static float interpolate_tile(const Tile *tile_in_memory) {
+// A tile's rows are too short for the hardware to foresee, so each fetches the next.
+INLINE float interpolate_rows(Tile tile, bool fused) {
     enum { BLOCK = TILE_VECTORS * LANES };
-    const Tile tile = *tile_in_memory; // the vectors' stores may alias anything else
     Floats top = {0};
+    TileRow next = tile_row(&tile, 0);
     for (size_t s = 0; s < tile.spectra; s++) {
         const uint32_t *taps = tile.taps + s / LANES * 2 * tile.tap_count * LANES + s % LANES;
-        const size_t next = s + 1 < tile.spectra ? s + 1 : s;
+        const TileRow row = next;
+        if (s + 1 < tile.spectra) next = tile_row(&tile, s + 1);
         for (size_t i = 0; i < tile.bins; i += BLOCK) {
-            fetch_block(tile_cells(&tile, next, 0, i), BLOCK + 32);
-            fetch_block(tile_cells(&tile, next, 1, i), BLOCK + 32);
-            top = larger(top, interpolate_block(tile_cells(&tile, s, 0, i), tile_cells(&tile, s, 1, i), taps,
-                                                tile.tap_count, tile.powers + s * tile.stride + i));
+            const size_t at = (row.first + i) & (tile.length - 1),
+                         ahead = (next.first + i) & (tile.length - 1);
+            UNROLL for (size_t line = 0; line <= BLOCK; line += 16)
+                __builtin_prefetch(next.leading + ahead + line),
+                __builtin_prefetch(next.trailing + ahead + line);
+            top = larger(top, interpolate_block(row.leading + at, row.trailing + at, taps, tile.tap_count,
+                                                fused, tile.powers + s * tile.stride + i));
         }
     }
     return lane_max(top);
+}
+
+static float interpolate_tile(const Tile *tile) {
+    return can_fuse_dots() ? interpolate_rows(*tile, true) : interpolate_rows(*tile, false);
 }

@@ -88,6 +88,29 @@ INLINE void plain_butterfly(Complex *a, Complex *b, bool turned) {
     *a = (Complex){a->re + re, a->im + im};
 }
 
+// A Complex may instead hold "twins": two numbers in each lane, in the 16-bit halves of its words. Their
+// transforms share the loads, the shuffles and the twiddles.
+INLINE HalfWords twin_fraction(Floats x) {
+    return (HalfWords)rounded_halves(x * (float)INT16_MAX, x * (float)INT16_MAX);
+}
+
+INLINE Complex twin_twiddle(Complex w) {
+    return (Complex){(Floats)twin_fraction(w.re), (Floats)twin_fraction(w.im)};
+}
+
+// As butterfly, or without `w` as plain_butterfly.
+INLINE void twin_butterfly(Complex *a, Complex *b, const Complex *w, bool turned) {
+    HalfWords a_re = (HalfWords)a->re, a_im = (HalfWords)a->im, re = (HalfWords)b->re, im = (HalfWords)b->im;
+    if (w) {
+        HalfWords product_re = times_fraction(re, (HalfWords)w->re) - times_fraction(im, (HalfWords)w->im);
+        im = times_fraction(re, (HalfWords)w->im) + times_fraction(im, (HalfWords)w->re), re = product_re;
+    }
+    *a = turned ? (Complex){(Floats)(a_re - im), (Floats)(a_im + re)}
+                : (Complex){(Floats)(a_re + re), (Floats)(a_im + im)};
+    *b = turned ? (Complex){(Floats)(a_re + im), (Floats)(a_im - re)}
+                : (Complex){(Floats)(a_re - re), (Floats)(a_im - im)};
+}
+
 // The first eight of the 32nd roots of unity, in bit-reversed order.
 static const Sample SMALL_ROOTS[] = {
     {1, 0},
@@ -115,6 +138,21 @@ INLINE void evaluate(Complex *x, size_t radix, const Complex *twiddles) {
                 plain_butterfly(a, a + half, block % 2);
             else
                 butterfly(a, a + half, broadcast(SMALL_ROOTS[block / 2]), block % 2);
+        }
+    }
+}
+
+INLINE void evaluate_twins(Complex *x, size_t radix, const Complex *twiddles) {
+    const int stages = __builtin_ctzl(radix);
+    UNROLL for (int stage = 0; stage < stages; stage++) {
+        UNROLL for (size_t i = 0; i < radix / 2; i++) {
+            size_t half = radix / 2 >> stage, block = i / half;
+            Complex *a = x + block * half + i, w = twiddles ? twiddles[((1U << stage) + block) / 2]
+                                                            : twin_twiddle(broadcast(SMALL_ROOTS[block / 2]));
+            if (twiddles || block >= 2)
+                twin_butterfly(a, a + half, &w, block % 2);
+            else
+                twin_butterfly(a, a + half, NULL, block % 2);
         }
     }
 }

@@ -1,8 +1,11 @@
 // Folding in 16-bit lanes, to find the few widths that are worth folding again in single precision.
 //
-// The terms - 1 periods of one width share their loads and their limits, and the first three levels are
-// summed as a tree in registers. Sums may wrap: downward that only overstates them, and upward they cannot
-// without having passed the limit of the level before.
+// The terms - 1 periods of one width share their loads and their limits. They also share the additions that
+// take level 0 to level 1, if those are done first. Level 0 itself is summed only when level 1, which holds
+// it, is high enough to leave a doubt.
+//
+// Sums may wrap: downward that only overstates them, and upward they cannot without having passed the limit
+// of the level before.
 #pragma once
 
 #include "client/cpu/kernels/columns.h"
@@ -40,44 +43,74 @@ typedef struct {
     size_t row; // 16-bit numbers from one point in time to the next
 } Shape;
 
-// One place in the folds of one width, at one level.
+// Where the scratch space keeps the vector at `i` of a period's fold. Along time each period has `pitch` to
+// itself.
+INLINE int16_t *in_scratch(Shape shape, int16_t *scratch, size_t pitch, uint32_t period, size_t i) {
+    return scratch + (shape.row == 1 ? period * pitch + i : i * (shape.terms - 1) + period * SHORT_LANES);
+}
+
+// By how many points a period's term lies beyond that many widths.
+INLINE size_t lateness(Shape shape, uint32_t period, uint32_t term) {
+    return fold_offset((Fold){shape.terms, period}, term);
+}
+
+#define LOWEST_SUMS ((Shorts){0} + INT16_MIN)
+
+// The folds of one width.
 typedef struct {
-    HalfWords of_period[MOST_PERIODS];
-} Sums;
+    const int16_t *points;
+    size_t width;
+    int16_t *scratch;
+    size_t pitch;
+} Folds;
 
-INLINE void note_tops(Shape shape, const Sums *sums, Shorts *top) {
-    UNROLL for (uint32_t r = 0; r < shape.terms - 1; r++) *top =
-        larger_shorts(*top, (Shorts)sums->of_period[r]);
-}
-
-INLINE void add_sums(Shape shape, Sums *sums, const Sums *more, Shorts *top) {
-    UNROLL for (uint32_t r = 0; r < shape.terms - 1; r++) sums->of_period[r] += more->of_period[r];
-    note_tops(shape, sums, top);
-}
-
-INLINE void sum_level_0(Shape shape, const int16_t *at, size_t width, Sums *sums, Shorts *tops) {
-    UNROLL for (uint32_t r = 0; r < shape.terms - 1; r++) {
-        HalfWords sum = load_points(at);
-        UNROLL for (uint32_t term = 1; term < shape.terms; term++) {
-            sum += load_points(at + (term * width + fold_offset((Fold){shape.terms, r}, term)) * shape.row);
+// From `first` to `end`, which count 16-bit numbers. Returns the tops.
+INLINE Shorts sum_level_0(Shape shape, Folds folds, size_t first, size_t end, bool keeps) {
+    Shorts top = LOWEST_SUMS;
+    for (size_t i = first; i < end; i += SHORT_LANES) UNROLL for (uint32_t r = 0; r < shape.terms - 1; r++) {
+            HalfWords sum = {0};
+            UNROLL for (uint32_t term = 0; term < shape.terms; term++) sum +=
+                load_points(folds.points + i + (term * folds.width + lateness(shape, r, term)) * shape.row);
+            if (keeps) *(HalfWords *)in_scratch(shape, folds.scratch, folds.pitch, r, i) = sum;
+            top = larger_shorts(top, (Shorts)sum);
         }
-        sums->of_period[r] = sum;
+    return top;
+}
+
+// The two points of a term that level 1 adds.
+INLINE HalfWords term_of_level_1(Shape shape, Folds folds, uint32_t term, size_t i) {
+    const int16_t *point = folds.points + term * folds.width * shape.row + i;
+    return load_points(point) + load_points(point + (folds.width + 1) / 2 * shape.row);
+}
+
+// Keeps the first half of level 1, or adds the second to it to make level 2. Where a vector is one point in
+// time, what was late for one place is on time for the next, and stays in a register.
+INLINE void sum_level_1(Shape shape, Folds folds, bool second_half, Shorts *tops) {
+    const size_t end = (folds.width / 2 + !second_half) / 2 * shape.row;
+    HalfWords terms[MOST_TERMS][MOST_TERMS];
+    if (second_half) folds.points += (folds.width / 2 + 1) / 2 * shape.row;
+    UNROLL for (uint32_t term = 0; term < shape.terms; term++)
+        UNROLL for (size_t late = 0; late < lateness(shape, shape.terms - 2, term); late++)
+            terms[term][late + 1] = term_of_level_1(shape, folds, term, late * shape.row);
+    for (size_t i = 0; i < end; i += SHORT_LANES) {
+        UNROLL for (uint32_t term = 0; term < shape.terms; term++) {
+            const size_t latest = lateness(shape, shape.terms - 2, term);
+            UNROLL for (size_t late = 0; late < MOST_PERIODS; late++) {
+                if (late < latest && shape.row > 1)
+                    terms[term][late] = terms[term][late + 1];
+                else if (late <= latest)
+                    terms[term][late] = term_of_level_1(shape, folds, term, i + late * shape.row);
+            }
+        }
+        UNROLL for (uint32_t r = 0; r < shape.terms - 1; r++) {
+            HalfWords sum = {0}, *kept = (HalfWords *)in_scratch(shape, folds.scratch, folds.pitch, r, i);
+            UNROLL for (uint32_t term = 0; term < shape.terms; term++) sum +=
+                terms[term][lateness(shape, r, term)];
+            tops[1] = larger_shorts(tops[1], (Shorts)sum);
+            if (second_half) sum += *kept, tops[2] = larger_shorts(tops[2], (Shorts)sum);
+            *kept = sum;
+        }
     }
-    note_tops(shape, sums, &tops[0]);
-}
-
-INLINE void sum_level_1(Shape shape, const int16_t *at, size_t width, Sums *sums, Shorts *tops) {
-    Sums later;
-    sum_level_0(shape, at, width, sums, tops);
-    sum_level_0(shape, at + (width + 1) / 2 * shape.row, width, &later, tops);
-    add_sums(shape, sums, &later, &tops[1]);
-}
-
-INLINE void sum_level_2(Shape shape, const int16_t *at, size_t width, Sums *sums, Shorts *tops) {
-    Sums later;
-    sum_level_1(shape, at, width, sums, tops);
-    sum_level_1(shape, at + (width / 2 + 1) / 2 * shape.row, width, &later, tops);
-    add_sums(shape, sums, &later, &tops[2]);
 }
 
 INLINE Shorts passes(Shorts top, uint32_t limit) {
@@ -90,16 +123,15 @@ INLINE HalfWords leading_lanes(size_t count) {
     return (HalfWords)((Shorts){EACH_LANE(LANE_PAIR)} < (int16_t)count);
 }
 
-#define LOWEST_SUMS ((Shorts){0} + INT16_MIN)
-
-// Folds the level that lies in the scratch space, a period every `pitch`, in half. Returns its tops.
-INLINE Shorts halve(Shape shape, int16_t *scratch, size_t pitch, size_t width) {
+// Folds the level that lies in the scratch space, which is `width` wide, in half. Returns its tops.
+INLINE Shorts halve(Shape shape, Folds folds, size_t width) {
     const size_t end = width / 2 * shape.row, later = (width + 1) / 2 * shape.row;
     Shorts top = LOWEST_SUMS;
     for (size_t i = 0; i < end; i += SHORT_LANES) {
         UNROLL for (uint32_t r = 0; r < shape.terms - 1; r++) {
-            int16_t *at = scratch + r * pitch + i;
-            HalfWords sum = load_points(at) + load_points(at + later);
+            int16_t *at = in_scratch(shape, folds.scratch, folds.pitch, r, i);
+            HalfWords sum =
+                load_points(at) + load_points(in_scratch(shape, folds.scratch, folds.pitch, r, i + later));
             if (shape.row == 1 && end - i < SHORT_LANES) sum &= leading_lanes(end - i);
             *(HalfWords *)at = sum;
             top = larger_shorts(top, (Shorts)sum);
@@ -108,31 +140,25 @@ INLINE Shorts halve(Shape shape, int16_t *scratch, size_t pitch, size_t width) {
     return top;
 }
 
-// Folds at every period of one width, `depth` levels down in registers. Along time, the last vector of
-// those levels runs past the width, which can only raise a false alarm.
+// Folds at every period of one width. The scratch space begins with level `depth`, which is 0 or 2. Along
+// time, the last vector of the levels down to there runs past the width, which can only raise a false alarm.
 INLINE Shorts fold_one_width(Shape shape, uint32_t depth, const FoldSweep *sweep, size_t width) {
-    const int16_t *points = sweep->points;
     const uint32_t *limits = sweep->limits + width * sweep->levels;
-    const size_t end = (width >> depth) * shape.row, pitch = (end / SHORT_LANES + 2) * SHORT_LANES;
-    int16_t *scratch = sweep->scratch;
+    const Folds folds = {sweep->points, width, sweep->scratch, (width / 4 / SHORT_LANES + 3) * SHORT_LANES};
     Shorts tops[3] = {LOWEST_SUMS, LOWEST_SUMS, LOWEST_SUMS}, alarms = {0};
-    Sums sums;
-    for (size_t i = 0; i < end; i += SHORT_LANES) {
-        if (depth == 0)
-            sum_level_0(shape, points + i, width, &sums, tops);
-        else
-            sum_level_2(shape, points + i, width, &sums, tops);
-        UNROLL for (uint32_t r = 0; r < shape.terms - 1; r++) {
-            *(HalfWords *)(scratch + r * pitch + i) = sums.of_period[r];
-        }
+    size_t first = 0, end = width * shape.row; // what level 0 must be summed for
+    if (depth) {
+        sum_level_1(shape, folds, false, tops);
+        sum_level_1(shape, folds, true, tops);
+        // The middle of an odd width goes into no deeper level.
+        const int32_t doubtful = (int16_t)limits[0] - (int32_t)shape.terms * sweep->unit;
+        if (!lane_bits((Ints)(tops[1] >= (int16_t)(doubtful > INT16_MIN ? doubtful : INT16_MIN))))
+            first = width / 2 * shape.row, end = (width + 1) / 2 * shape.row;
     }
-    // The middle of an odd width goes into no deeper level.
-    if (depth && width & 1) sum_level_0(shape, points + width / 2 * shape.row, width, &sums, tops);
-    if (depth && width & 2) sum_level_1(shape, points + width / 4 * shape.row, width, &sums, tops);
+    tops[0] = sum_level_0(shape, folds, first, end, depth == 0);
     UNROLL for (uint32_t level = 0; level <= depth; level++) alarms |= passes(tops[level], limits[level]);
-    for (uint32_t level = depth + 1; level < sweep->levels; level++) {
-        alarms |= passes(halve(shape, scratch, pitch, width >> (level - 1)), limits[level]);
-    }
+    for (uint32_t level = depth + 1; level < sweep->levels; level++)
+        alarms |= passes(halve(shape, folds, width >> (level - 1)), limits[level]);
     return alarms;
 }
 

@@ -5,24 +5,32 @@
 
 enum { AHEAD_BYTES = 1024 };
 
+INLINE Complex twin_of(Complex twins, bool sine, float gain) {
+    Words re = (Words)twins.re, im = (Words)twins.im;
+    if (sine) return (Complex){high_halves(re) * gain, high_halves(im) * gain};
+    return (Complex){low_halves(re) * gain, low_halves(im) * gain};
+}
+
 // The cosine and the sine sum of a delay are the real and the imaginary part of E exp(i pi d / 2L), or of O.
-// Makhoul's ordering gives the second if the odd bins are negated.
-static void sum_lags(const Transform *job, uint32_t *planes) {
-    const size_t count = job->length / 2 / LANES;
-    const float gain = LAG_UNIT / sqrtf(2 * (float)job->length) / ((float)CELL_UNIT * CELL_UNIT);
-    const Complex by_lane = delay_ramp(job->length);
-    Complex *data = job->work;
-    for (int sine = 0; sine < 2; sine++) {
-        Series series = {(const Words *)job->cells, true, gain, sine ? -gain : gain};
-        build_blocks(job, &series, data, 0, count, count);
-        Words *sums = (Words *)(planes + sine * plane_words(job->length));
-        for (size_t v = 0; v < count / 2; v++) {
-            __builtin_prefetch((char *)(sums + v) + AHEAD_BYTES, 0, 2);
-            Delays at = untangle(job, data, v, by_lane, sine);
-            if (v == 0) at.near[0] = 0, at.far[0] = middle_delay(data[count / 2], sine);
-            sums[v] = rounded_halves(clamped(at.near, INT16_MAX), clamped(at.far, INT16_MAX));
+static bool sum_lags(const Transform *transform, uint32_t *planes) {
+    const size_t count = transform->length / 2 / LANES;
+    const float gain = (float)LAG_UNIT / (2 * TWIN_UNIT) / sqrtf(SEED_POINTS);
+    const Complex by_lane = delay_ramp(transform->length);
+    Complex *data = transform->work;
+    Series series = {(const Words *)transform->cells, .twins = true};
+    build_blocks(transform, &series, data, 0, count, count);
+    for (size_t v = 0; v < count / 2; v++) {
+        const Complex mirror = mirror_of(data, count, v),
+                      u = times(by_lane, broadcast(transform->tables->delay_roots[v]));
+        UNROLL for (int sine = 0; sine < 2; sine++) {
+            Words *sums = (Words *)(planes + sine * plane_words(transform->length)) + v;
+            __builtin_prefetch((char *)sums + AHEAD_BYTES, 0, 2);
+            Delays at = untangle(twin_of(load(data + v), sine, gain), twin_of(mirror, sine, gain), u, sine);
+            if (v == 0) at.near[0] = 0, at.far[0] = middle_delay(twin_of(data[count / 2], sine, gain), sine);
+            *sums = rounded_halves(clamped(at.near, INT16_MAX), clamped(at.far, INT16_MAX));
         }
     }
+    return !lane_bits((Ints)series.overflows);
 }
 
 // Stores U and V, and returns the sum of their magnitudes.
@@ -37,18 +45,18 @@ INLINE Floats part_delays(Complex even, Complex odd, Complex turn, Words *parts,
 
 // A word of magnitudes has the near and the far delay of an even vector in its low bytes, and of the next in
 // its high.
-static NodeSummary make_node(const Transform *job, const uint32_t *planes, uint32_t *node) {
-    const size_t plane = plane_words(job->length) / LANES;
-    const Complex by_lane = delay_ramp(job->length), eighth = broadcast(SMALL_ROOTS[1]);
+static NodeSummary make_node(const Transform *transform, const uint32_t *planes, uint32_t *node) {
+    const size_t plane = plane_words(transform->length) / LANES;
+    const Complex by_lane = delay_ramp(transform->length), eighth = broadcast(SMALL_ROOTS[1]);
     const float unit = (float)MAGNITUDE_UNIT / LAG_UNIT;
-    Words *magnitudes = (Words *)(node + job->length), earlier = {0};
+    Words *magnitudes = (Words *)(node + transform->length), earlier = {0};
     Floats energy = {0}, top = {0};
-    for (size_t v = 0; v < job->length / 4 / LANES; v++) {
+    for (size_t v = 0; v < transform->length / 4 / LANES; v++) {
         const Words *at = (const Words *)planes + v;
         UNROLL for (size_t i = 0; i < 2; i++)
             __builtin_prefetch((const char *)(at + i * plane) + AHEAD_BYTES);
         __builtin_prefetch((char *)(magnitudes + v / 2) + AHEAD_BYTES);
-        Complex turn = times(by_lane, broadcast(job->tables->delay_roots[v])),
+        Complex turn = times(by_lane, broadcast(transform->tables->delay_roots[v])),
                 far_turn = times(eighth, (Complex){turn.re, -turn.im});
         if (v == 0) far_turn.re[0] = SMALL_ROOTS[2].re, far_turn.im[0] = SMALL_ROOTS[2].im;
         Floats near = part_delays((Complex){low_halves(at[0]), low_halves(at[plane])},
@@ -63,7 +71,8 @@ static NodeSummary make_node(const Transform *job, const uint32_t *planes, uint3
         top = larger(top, larger(near, far));
     }
     return (NodeSummary){.brightest = lane_max(top) / LAG_UNIT,
-                         .variance = lane_sum(energy) / ((float)LAG_UNIT * LAG_UNIT * (float)job->length)};
+                         .variance =
+                             lane_sum(energy) / ((float)LAG_UNIT * LAG_UNIT * (float)transform->length)};
 }
 
 // The weights add up to less than 2, so that a bound on bytes fits into 15 bits.
@@ -110,14 +119,31 @@ INLINE size_t flagged_word(uint32_t flag) {
     return (flag / 2 / LANES * 4 + flag % 2 * 2) * LANES + flag / 2 % LANES;
 }
 
+// Keeps the flags whose bounds pass the limit with some lane's own taps, which are far fewer. Returns how
+// many.
+static size_t thin_out_flags(const LagWindow *window, const Floats *taps, float limit,
+                             const uint32_t *flagged, size_t count, uint32_t *kept) {
+    size_t passed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t word = flagged[i] / 2, at = window->length + word / (2 * LANES) * LANES + word % LANES,
+                     shift = flagged[i] % 2 * 16 + word / LANES % 2 * 8;
+        Floats bound = {0};
+        UNROLL for (size_t j = 0; j < LAG_TAPS; j++) bound +=
+            larger(taps[j], -taps[j]) * (float)(window->nodes[j][at] >> shift & 0xFF);
+        kept[passed] = flagged[i];
+        passed += lane_bits(bound >= limit * MAGNITUDE_UNIT / LAG_UNIT) != 0;
+    }
+    return passed;
+}
+
 // Half of a shift (see shift_of), in units of 2^-32 turn: times a delay, it is the turn of U.
 INLINE uint32_t turn_a_delay(Turn shift) {
     return (uint32_t)((int64_t)shift >> 33);
 }
 
 // The nodes' turns are the powers of one, so they are summed by Horner's rule, from the last node down.
-static void interpolate_lags(const LagWindow *window, const Turn *chirps, const uint32_t *flagged,
-                             size_t count, float *tops) {
+static uint32_t interpolate_lags(const LagWindow *window, const Turn *chirps, float limit, Flags flags,
+                                 size_t count) {
     const size_t length = window->length;
     const Turn node_shift = shift_of(window->spacing, length, window->spectrum);
     Floats taps[LAG_TAPS] = {{0}}, top = {0};
@@ -134,6 +160,8 @@ static void interpolate_lags(const LagWindow *window, const Turn *chirps, const 
         Complex wrap = phasors(wraps - (uint32_t)(j * node_shift * length >> 32));
         wrapped_taps[j] = (Complex){wrap.re * taps[j], wrap.im * taps[j]};
     }
+    uint32_t *flagged = flags.items + flags.room;
+    count = thin_out_flags(window, taps, limit, flags.items, count, flagged);
     for (size_t i = 0; i < count; i++) {
         const size_t word = flagged[i] / 2, far = flagged[i] % 2, at = flagged_word(flagged[i]);
         const uint32_t delay = !far ? word : word ? length / 2 - word : length / 4;
@@ -151,5 +179,5 @@ static void interpolate_lags(const LagWindow *window, const Turn *chirps, const 
         Floats real = times(sum, phasors(-turns * delay)).re;
         top = larger(top, larger(real, -real));
     }
-    store_floats(tops, top);
+    return lane_bits(top >= limit);
 }

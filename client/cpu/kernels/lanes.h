@@ -162,6 +162,38 @@ INLINE Words dot_halves(Words a, Words b) {
 #endif
 }
 
+// a * b / 2^15, rounded.
+INLINE HalfWords times_fraction(HalfWords a, HalfWords b) {
+#if LANES > 4
+    return (HalfWords)X86(mulhrs_epi16)((X86_INTEGERS)a, (X86_INTEGERS)b);
+#elif defined(__SSE2__)
+    HalfWords high = (HalfWords)_mm_mulhi_epi16((__m128i)a, (__m128i)b);
+    return high + high + (((a * b >> 14) + 1) >> 1);
+#elif defined(__ARM_NEON)
+    return (HalfWords)vqrdmulhq_s16((int16x8_t)a, (int16x8_t)b);
+#else
+    for (size_t l = 0; l < 2 * LANES; l++) a[l] = (uint16_t)(((int16_t)a[l] * (int16_t)b[l] + 0x4000) >> 15);
+    return a;
+#endif
+}
+
+// Most processors with AVX-512 can add that to a sum in the same instruction, but not all.
+INLINE bool can_fuse_dots(void) {
+#if LANES == 16
+    return __builtin_cpu_supports("avx512vnni");
+#else
+    return false;
+#endif
+}
+
+INLINE Words add_dot_halves(Words sum, Words a, Words b, bool fused) {
+    if (!fused) return sum + dot_halves(a, b);
+#if LANES == 16
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+#endif
+    return sum;
+}
+
 // Bit l is set if lane l is not zero.
 INLINE uint32_t lane_bits(Ints flags) {
 #if LANES == 16

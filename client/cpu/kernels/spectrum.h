@@ -18,11 +18,12 @@ static Complex chirp_phasors(Turn chirp, uint64_t first, float scale) {
     return (Complex){unit.re * scale, unit.im * scale};
 }
 
-static void prepare_transform(const Transform *job) {
-    Complex *table = job->chirp_table;
+static void prepare_transform(const Transform *transform) {
+    Complex *table = transform->chirp_table;
     for (size_t step = 0; step < LANES; step++) {
         for (size_t q = 0; q < FIRST_RADIX; q++) {
-            *table++ = chirp_phasors(job->chirp, q * (job->length / FIRST_RADIX) + step * LANES, job->scale);
+            *table++ = chirp_phasors(transform->chirp, q * (transform->length / FIRST_RADIX) + step * LANES,
+                                     transform->scale);
         }
     }
 }
@@ -43,19 +44,19 @@ static float pack_samples(const Tables *tables, size_t length, size_t spectrum, 
 // Sample a + u + qH, where a starts a tile and H is an eighth of the length, has the phase
 // (u + qH)^2 + (a^2 + 2au) + 2aHq: a table that all tiles share, a ramp, and the pass's own twiddle.
 // Packed samples go to the cells, packed again, and others to the work space.
-INLINE void dechirping_pass(const Transform *job, size_t first, bool packs) {
+INLINE void dechirping_pass(const Transform *transform, size_t first, bool packs) {
     enum { AHEAD = 128 / LANES };
-    const size_t piece = job->length / FIRST_RADIX / LANES, steps = piece < LANES ? piece : LANES;
-    const Complex *samples = (const Complex *)job->tables->samples + first / LANES;
-    const Words *packed = (const Words *)job->packed;
-    Words *cells = (Words *)job->cells;
-    Complex *work = job->work;
+    const size_t piece = transform->length / FIRST_RADIX / LANES, steps = piece < LANES ? piece : LANES;
+    const Complex *samples = (const Complex *)transform->tables->samples + first / LANES;
+    const Words *packed = (const Words *)transform->packed;
+    Words *cells = (Words *)transform->cells;
+    Complex *work = transform->work;
     for (size_t tile = 0; tile < piece; tile += steps) {
         const uint64_t a = first + tile * LANES;
-        const Turn slope = 2 * job->chirp * a + job->tone;
-        const Complex by_lane = ramp(job->chirp * a * a + job->tone * (a - first), slope),
+        const Turn slope = 2 * transform->chirp * a + transform->tone;
+        const Complex by_lane = ramp(transform->chirp * a * a + transform->tone * (a - first), slope),
                       by_step = ramp(0, slope * LANES);
-        const Complex *table = job->chirp_table;
+        const Complex *table = transform->chirp_table;
         Complex twiddles[FIRST_RADIX / 2];
         derive_twiddles(ramp(slope * piece * LANES, 0), FIRST_RADIX, twiddles);
         for (size_t step = 0, i = tile; step < steps; step++, i++, table += FIRST_RADIX) {
@@ -116,10 +117,11 @@ static void split_fully(Complex *data, size_t size, size_t block, size_t end, co
 }
 
 // Each group of LANES vectors from `data` on becomes LANES^2 powers, or cells.
-static Tally last_pass(const Transform *job, const Complex *data, size_t group, size_t end, Floats *powers) {
-    const Complex *lane_roots = job->tables->lane_roots;
-    const float gain = job->cell_gain;
-    Words *cells = (Words *)job->cells;
+static Tally last_pass(const Transform *transform, const Complex *data, size_t group, size_t end,
+                       Floats *powers) {
+    const Complex *lane_roots = transform->tables->lane_roots;
+    const float gain = transform->cell_gain;
+    Words *cells = (Words *)transform->cells;
     Tally tally = {{0}, {0}};
     for (; group < end; group++, data += LANES) {
         Complex x[LANES], twiddles[LANES / 2];
@@ -145,54 +147,55 @@ static Tally last_pass(const Transform *job, const Complex *data, size_t group, 
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the depth is a third of log2 of the length
-static Tally finish_blocks(const Transform *job, Complex *data, size_t size, size_t block, size_t end,
+static Tally finish_blocks(const Transform *transform, Complex *data, size_t size, size_t block, size_t end,
                            Floats *powers) {
-    const Sample *roots = job->tables->roots;
+    const Sample *roots = transform->tables->roots;
     if (size * (end - block) <= LEAF_VECTORS) {
         split_fully(data, size, block, end, roots);
-        return last_pass(job, data, size * block / LANES, size * end / LANES, powers);
+        return last_pass(transform, data, size * block / LANES, size * end / LANES, powers);
     }
     if (end - block == 1) {
         size_t radix = split(data, size, block, end, roots);
-        return finish_blocks(job, data, size / radix, block * radix, end * radix, powers);
+        return finish_blocks(transform, data, size / radix, block * radix, end * radix, powers);
     }
     const size_t half = (end - block) / 2;
-    Tally first_half = finish_blocks(job, data, size, block, block + half, powers);
-    return merged(first_half, finish_blocks(job, data + half * size, size, block + half, end, powers));
+    Tally first_half = finish_blocks(transform, data, size, block, block + half, powers);
+    return merged(first_half, finish_blocks(transform, data + half * size, size, block + half, end, powers));
 }
 
-static Summary transform_long(const Transform *job, size_t spectrum, float *powers) {
-    const size_t size = job->length / FIRST_RADIX / LANES;
+static Summary transform_long(const Transform *transform, size_t spectrum, float *powers) {
+    const size_t size = transform->length / FIRST_RADIX / LANES;
     Tally tally = {{0}, {0}};
-    if (job->packed) {
-        dechirping_pass(job, spectrum * job->length, true);
+    if (transform->packed) {
+        dechirping_pass(transform, spectrum * transform->length, true);
         for (size_t block = 0; block < FIRST_RADIX; block++) {
-            const Words *packed = (const Words *)job->cells + block * size;
-            split_block(8, true, packed, job->work, size, block, job->tables->roots);
-            tally = merged(tally, finish_blocks(job, job->work, size / 8, 8 * block, 8 * block + 8, NULL));
+            const Words *packed = (const Words *)transform->cells + block * size;
+            split_block(8, true, packed, transform->work, size, block, transform->tables->roots);
+            tally = merged(
+                tally, finish_blocks(transform, transform->work, size / 8, 8 * block, 8 * block + 8, NULL));
         }
     } else {
-        dechirping_pass(job, spectrum * job->length, false);
-        tally = finish_blocks(job, job->work, size, 0, FIRST_RADIX, (Floats *)powers);
+        dechirping_pass(transform, spectrum * transform->length, false);
+        tally = finish_blocks(transform, transform->work, size, 0, FIRST_RADIX, (Floats *)powers);
     }
     return (Summary){lane_sum(tally.sum), lane_max(tally.top)};
 }
 
 // Short spectra are few in any plan, so they take a simple way: one in each lane.
-static void transform_short(const Transform *job, size_t spectrum, float *powers, size_t stride,
+static void transform_short(const Transform *transform, size_t spectrum, float *powers, size_t stride,
                             Summary *summaries) {
-    const size_t length = job->length, first = spectrum * length;
-    const Complex *samples = (const Complex *)job->tables->samples + first / LANES;
-    Complex *work = job->work;
+    const size_t length = transform->length, first = spectrum * length;
+    const Complex *samples = (const Complex *)transform->tables->samples + first / LANES;
+    Complex *work = transform->work;
     for (size_t i = 0; i < length; i++) {
-        Complex z = times(samples[i], chirp_phasors(job->chirp, first + i * LANES, job->scale));
+        Complex z = times(samples[i], chirp_phasors(transform->chirp, first + i * LANES, transform->scale));
         for (size_t l = 0; l < LANES; l++) {
             size_t n = i * LANES + l, lane = n >> __builtin_ctzl(length);
             work[n & (length - 1)].re[lane] = z.re[l];
             work[n & (length - 1)].im[lane] = z.im[l];
         }
     }
-    split_fully(work, length, 0, 1, job->tables->roots);
+    split_fully(work, length, 0, 1, transform->tables->roots);
     Tally tally = {{0}, {0}};
     for (size_t slot = 0; slot < length; slot++) {
         Floats power = power_of(work[slot]);
