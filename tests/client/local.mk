@@ -21,3 +21,6 @@ tests_client_search_test_LDADD = $(CLIENT_TEST_LIBS)
 
 check_PROGRAMS += tests/client/checkpoint_test
 tests_client_checkpoint_test_LDADD = $(CLIENT_TEST_LIBS)
+
+check_PROGRAMS += tests/client/shared_bounds_test
+tests_client_shared_bounds_test_LDADD = $(CLIENT_TEST_LIBS)

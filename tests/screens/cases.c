@@ -138,9 +138,11 @@ bool case_prepare(const Case *test, Workunit *workunit, Prepared *prepared, Erro
     settings->analysis_fft_lengths = settings->chirps[0].fft_len_flags = test->lengths;
     settings->autocorr_fftlen = test->autocorr_fftlen;
     lower_thresholds(settings);
+    double seconds = (1U << (31 - __builtin_clz(test->lengths))) / header->sample_rate;
+    settings->chirps[0].chirp_limit = test->widest_drift / seconds / seconds;
     if (test->adjust) test->adjust(settings);
     if (!header_compose(header, error) || !plan_create(header, &prepared->plan, error) ||
-        !replace_pairs(&prepared->plan, error))
+        (test->widest_drift == 0 && !replace_pairs(&prepared->plan, error)))
         return false;
 
     prepared->samples = allocate_aligned(count, sizeof(Sample), error);

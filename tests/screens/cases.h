@@ -13,7 +13,8 @@ typedef struct {
     void (*fill)(Prepared *prepared, Header *header);
     unsigned kinds; // a bit for each kind that must be reportable, lest the case prove nothing
     bool gate_open;
-    bool big; // takes minutes
+    bool big;            // takes minutes
+    double widest_drift; // if not 0, the real plan is kept, up to this drift at the longest length
 } Case;
 
 extern const Case CASES[];
@@ -22,5 +23,6 @@ extern const size_t CASE_COUNT;
 // It must exist.
 const Case *case_named(const char *name);
 
-// Each length is planned at rest and at one steep rate in both directions.
+// Unless the case has a `widest_drift`, each length is planned at rest and at one steep rate in both
+// directions.
 bool case_prepare(const Case *test, Workunit *workunit, Prepared *prepared, Error *error);

@@ -61,6 +61,14 @@ float reference_leader(const Reference *reference, SignalKind kind) {
     return (float)leader;
 }
 
+unsigned reportable_kinds(const Reference *reference) {
+    const Proposals *all = &reference->output->proposals;
+    unsigned kinds = 0;
+    for (size_t i = 0; i < all->count; i++)
+        kinds |= (unsigned)all->items[i].may_report << all->items[i].place.kind;
+    return kinds;
+}
+
 typedef struct {
     const Reference *reference;
     const Stripe *stripe;

@@ -29,6 +29,9 @@ void reference_free(Reference *reference);
 // The highest rank of that kind, or minus infinity.
 float reference_leader(const Reference *reference, SignalKind kind);
 
+// A bit for each kind that has a reportable signal.
+unsigned reportable_kinds(const Reference *reference);
+
 // Nothing is missed, every value lies within its slack, and every ceiling holds. The stripe's bars must be
 // no lower than the reference's. Sorts the output.
 void compare_output(const Reference *reference, const Stripe *stripe, StripeOutput *output, double tolerance,

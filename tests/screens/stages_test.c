@@ -110,14 +110,6 @@ static size_t count_faults(const Subject *subject, const Reference *reference) {
     return trial.findings.faults;
 }
 
-static unsigned reportable_kinds(const Reference *reference) {
-    const Proposals *all = &reference->output->proposals;
-    unsigned kinds = 0;
-    for (size_t i = 0; i < all->count; i++)
-        kinds |= (unsigned)all->items[i].may_report << all->items[i].place.kind;
-    return kinds;
-}
-
 typedef struct {
     Workunit workunit;
     Prepared prepared;

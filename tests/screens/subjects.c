@@ -7,6 +7,7 @@
 #include "client/cpu/cpu_screen.h"
 #include "client/cpu/levels.h"
 #include "gpu/cuda_screen.h"
+#include "gpu/opencl/opencl_screen.h"
 #include "tests/unit.h"
 
 static const double SINGLE_PRECISION_TOLERANCE = 5e-4, HALF_PRECISION_TOLERANCE = 1e-2;
@@ -36,12 +37,21 @@ static bool add_cuda(Subjects *subjects, const char *name, CudaOptions options, 
                options.portable ? SINGLE_PRECISION_TOLERANCE : HALF_PRECISION_TOLERANCE);
 }
 
+// A CPU's runtime is slow to compile the kernels, so it takes part only when it is asked for.
+static bool add_opencl(Subjects *subjects, Error *error) {
+    char name[128];
+    bool wanted = getenv("STARSIFT_SCREEN") ? is_chosen("STARSIFT_SCREEN", "opencl")
+                                            : opencl_device_describe(0, name, sizeof name);
+    return !wanted || add(subjects, "opencl", opencl_screen_create(&(OpenclOptions){0}, error),
+                          SINGLE_PRECISION_TOLERANCE);
+}
+
 bool subjects_open(Subjects *subjects, Error *error) {
     subjects->count = 0;
     for (size_t i = 0; usable_level(i); i++) {
         if (!add_cpu(subjects, usable_level(i)->name, error)) return false;
     }
-    if (!add_cuda(subjects, "cuda-default", (CudaOptions){0}, error) ||
+    if (!add_opencl(subjects, error) || !add_cuda(subjects, "cuda-default", (CudaOptions){0}, error) ||
         !add_cuda(subjects, "cuda-desktop", (CudaOptions){.shared_bytes = 99 << 10}, error) ||
         !add_cuda(subjects, "cuda-cufft", (CudaOptions){.portable = true}, error))
         return false;
