@@ -62,10 +62,6 @@ static void print_series(const Peek *peek, FILE *stream) {
             peek->path);
 }
 
-static int by_path(const void *one, const void *other) {
-    return strcmp(*(char *const *)one, *(char *const *)other);
-}
-
 // A lone file brings those that follow it.
 static bool gather_files(Recording *recording, Error *error) {
     PathList *files = &recording->files, beside = {0};
@@ -79,10 +75,10 @@ static bool gather_files(Recording *recording, Error *error) {
             strcmp(name, first + folder_length) <= 0)
             continue;
         char *path = allocate_text(error, "%.*s%s", (int)folder_length, first, name);
-        ok = path && recording_add_file(recording, path, error);
+        ok = path && path_list_add(files, path, error);
         free(path);
     }
-    if (ok) qsort(files->paths, files->count, sizeof *files->paths, by_path);
+    path_list_sort(files);
     snprintf(recording->name, sizeof recording->name, "%s", path_name(files->paths[0]));
     path_list_free(&beside);
     free(folder);

@@ -33,4 +33,3 @@ librecordings_a_SOURCES += recordings/steady_lines.c recordings/steady_lines.h
 librecordings_a_SOURCES += recordings/vdif.c
 librecordings_a_SOURCES += recordings/wav.c
 librecordings_a_SOURCES += recordings/wav_auxi.c recordings/wav_auxi.h
-librecordings_a_SOURCES += recordings/workers.c recordings/workers.h

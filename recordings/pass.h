@@ -2,10 +2,10 @@
 // into a spool. Nothing that it makes depends on the threads, or on which other subbands are in the pass.
 #pragma once
 
+#include "base/workers.h"
 #include "recordings/layout.h"
 #include "recordings/sample_reader.h"
 #include "recordings/spool.h"
-#include "recordings/workers.h"
 
 // What conditioning met with. All zeros is nothing.
 typedef struct {

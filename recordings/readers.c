@@ -76,15 +76,6 @@ bool check_piped_bytes(const uint8_t *bytes, size_t size, Error *error) {
                            "these are not raw samples but %s, which must be given as a file", reader->kind);
 }
 
-bool recording_add_file(Recording *recording, const char *path, Error *error) {
-    PathList *files = &recording->files;
-    char **paths = reserve(files->paths, &files->capacity, files->count + 1, sizeof *paths, error);
-    if (!paths) return false;
-    files->paths = paths;
-    paths[files->count] = allocate_text(error, "%s", path);
-    return paths[files->count++] != NULL;
-}
-
 // Files that no reader knows, and that must not be taken for raw samples.
 static bool refuse_strangers(const Peek *peek, Error *error) {
     const char *dot = strrchr(path_name(peek->path), '.');
@@ -275,7 +266,7 @@ bool recording_open(const char *const *paths, size_t count, const RecordingFlags
     Peek peek;
     if (!peek_at(*paths, &peek, error)) return false;
     for (size_t i = 0; i < count; i++)
-        if (!recording_add_file(recording, paths[i], error)) return false;
+        if (!path_list_add(&recording->files, paths[i], error)) return false;
     Reading reading = {&peek, flags, .recording = recording};
     return read_and_complete(&reading, error) || FAIL_IN(error, "%s", input_file_name(*paths));
 }

@@ -69,6 +69,3 @@ bool check_piped_bytes(const uint8_t *bytes, size_t size, Error *error);
 // after a failure.
 bool recording_open(const char *const *paths, size_t count, const RecordingFlags *flags, Recording *recording,
                     Error *error);
-
-// For readers.
-bool recording_add_file(Recording *recording, const char *path, Error *error);

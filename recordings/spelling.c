@@ -77,18 +77,18 @@ static bool parse_angle(const char *text, double *angle, bool *is_in_degrees, bo
     static const char *const minus[] = {"-", "−", NULL}, *const degrees[] = {"deg", "d", "°", NULL};
     static const char *const hours[] = {"h", NULL}, *const minutes[] = {"m", "'", "′", NULL};
     static const char *const seconds[] = {"s", "\"", "''", "″", NULL};
-    double sign = skip_one_of(&text, minus) ? -1 : 1, unit = 1;
+    double sign = skip_one_of(&text, minus) ? -1 : 1;
     if (sign > 0 && *text == '+') text++;
     *angle = 0;
     *is_in_degrees = *is_in_hours = false;
-    for (int part = 0; part < 3; part++, unit /= 60) {
+    for (int part = 0; part < 3; part++) {
         char number[40];
         double value;
         size_t length = strspn(text, DIGITS ".");
         snprintf(number, sizeof number, "%.*s", (int)length, text);
         if (length >= sizeof number || !text_to_number(number, &value) || (part > 0 && value > 60))
             return false;
-        *angle += sign * unit * value;
+        *angle += sign * value / (part == 0 ? 1 : part == 1 ? 60 : 3600);
         text += length;
         if (part == 0) *is_in_degrees = skip_one_of(&text, degrees);
         if (part == 0) *is_in_hours = !*is_in_degrees && skip_one_of(&text, hours);

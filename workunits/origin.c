@@ -11,7 +11,7 @@
 #define OPTIONAL_NUMBER(member, type, most)                                                                  \
     { "cut_" #member, offsetof(Origin, member), type, 0, most, true }
 #define PART(prefix, owner, member, type, least, most)                                                       \
-    { prefix #member, offsetof(owner, member), type, least, most, false }
+    { "cut_" #prefix #member, offsetof(owner, member), type, least, most, false }
 
 static const Field numbers[] = {
     NUMBER(sample_rate, FIELD_REAL, 1, HIGHEST_HZ),
@@ -30,25 +30,25 @@ static const Field numbers[] = {
 };
 
 static const Field scan[] = {
-    PART("cut_whole_", ScanExtent, start_julian_date, FIELD_REAL, 0, 1e7),
-    PART("cut_whole_", ScanExtent, seconds, FIELD_REAL, 0, 1e12),
-    PART("cut_whole_", ScanExtent, low_hz, FIELD_REAL, -HIGHEST_HZ, HIGHEST_HZ),
-    PART("cut_whole_", ScanExtent, high_hz, FIELD_REAL, -HIGHEST_HZ, HIGHEST_HZ),
-    PART("cut_whole_", ScanExtent, windows, FIELD_WHOLE, 0, UINT32_MAX),
-    PART("cut_whole_", ScanExtent, workunits, FIELD_WHOLE, 0, UINT32_MAX),
+    PART(whole_, ScanExtent, start_julian_date, FIELD_REAL, 0, 1e7),
+    PART(whole_, ScanExtent, seconds, FIELD_REAL, 0, 1e12),
+    PART(whole_, ScanExtent, low_hz, FIELD_REAL, -HIGHEST_HZ, HIGHEST_HZ),
+    PART(whole_, ScanExtent, high_hz, FIELD_REAL, -HIGHEST_HZ, HIGHEST_HZ),
+    PART(whole_, ScanExtent, windows, FIELD_WHOLE, 0, UINT32_MAX),
+    PART(whole_, ScanExtent, workunits, FIELD_WHOLE, 0, UINT32_MAX),
     {0},
 };
 
 static const Field site[] = {
-    PART("cut_", Observatory, latitude, FIELD_REAL, -90, 90),
-    PART("cut_", Observatory, longitude, FIELD_REAL, -180, 180),
-    PART("cut_", Observatory, metres, FIELD_REAL, -1e4, 1e5),
+    PART(, Observatory, latitude, FIELD_REAL, -90, 90),
+    PART(, Observatory, longitude, FIELD_REAL, -180, 180),
+    PART(, Observatory, metres, FIELD_REAL, -1e4, 1e5),
     {0},
 };
 
 static const Field notch[] = {
-    PART("cut_edge_", Band, low_hz, FIELD_REAL, -HIGHEST_HZ, HIGHEST_HZ),
-    PART("cut_edge_", Band, high_hz, FIELD_REAL, -HIGHEST_HZ, HIGHEST_HZ),
+    PART(edge_, Band, low_hz, FIELD_REAL, -HIGHEST_HZ, HIGHEST_HZ),
+    PART(edge_, Band, high_hz, FIELD_REAL, -HIGHEST_HZ, HIGHEST_HZ),
     {0},
 };
 
