@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "dsp/elementary.h"
 #include "dsp/lanes.h"
 #include "dsp/random.h"
 #include "dsp/tapers.h"
@@ -142,5 +143,19 @@ ALSO_FOR_AVX2 void channeliser_make_noise(const Channeliser *channeliser, const 
     for (size_t i = 0; i < HOP; i++) {
         room->noise[i].re = bins[left_at[i]].re;
         room->noise[i].im = bins[left_at[i]].im;
+    }
+}
+
+ALSO_FOR_AVX2 void channeliser_reuse_noise(const Points made[HOP], uint64_t seed, ChanneliserRoom *room) {
+    Points by;
+    for (size_t lane = 0; lane < BATCH; lane++) {
+        Phasor phase = phasor(random_at(seed, lane));
+        by.re[lane] = (float)phase.re;
+        by.im[lane] = (float)phase.im;
+    }
+    for (size_t i = 0; i < HOP; i++) {
+        const Points *from = &made[(i + seed) % HOP];
+        room->noise[i].re = from->re * by.re - from->im * by.im;
+        room->noise[i].im = from->re * by.im + from->im * by.re;
     }
 }

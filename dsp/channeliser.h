@@ -53,3 +53,7 @@ void channeliser_synthesise(const Channeliser *channeliser, const float gains[SU
 // Makes the noise: what the hops would be if the spectra were of noise with these powers.
 void channeliser_make_noise(const Channeliser *channeliser, const float powers[SUBBAND_BINS], uint64_t seed,
                             ChanneliserRoom *room);
+
+// Makes the noise out of some that was made before, with each hop turned round and its phase changed at
+// random. That is far quicker.
+void channeliser_reuse_noise(const Points made[HOP], uint64_t seed, ChanneliserRoom *room);

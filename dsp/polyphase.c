@@ -12,7 +12,7 @@ struct Polyphase {
     PolyphaseDesign design;
     size_t taps;
     size_t row;      // floats in each tap's row of the filter, padded to whole vectors
-    float *filter;   // each weight twice, for the two parts of a sample
+    float *filter;   // in the order of use, with each weight twice, for the two parts of a sample
     Points *stagger; // or NULL
     BatchFft *fft;
 };
@@ -48,7 +48,8 @@ static bool design_filter(Polyphase *bank, Error *error) {
     for (size_t tap = 0; tap < taps; tap++) {
         float sign = bank->design.is_staggered && tap % 2 ? -1 : 1;
         for (size_t i = 0; i < 2 * channels; i++)
-            bank->filter[tap * bank->row + i] = sign * weights[tap * channels + i / 2];
+            bank->filter[(i / BATCH * taps + tap) * BATCH + i % BATCH] =
+                sign * weights[tap * channels + i / 2];
     }
     free(weights);
     return true;
@@ -105,7 +106,7 @@ ALSO_FOR_AVX2 static void fold_input(const Polyphase *bank, const float *input, 
         for (size_t line = 0; line < 3; line++)
             __builtin_prefetch(coming + 6 * column + 2 * BATCH * line, 0, 2);
         for (size_t tap = 0; tap < taps; tap++) {
-            Batch weights = *(const Batch *)&filter[tap * row + column];
+            Batch weights = *(const Batch *)&filter[column * taps + tap * BATCH];
 #pragma GCC unroll 8
             for (size_t moment = 0; moment < BATCH; moment++)
                 sums[moment] +=

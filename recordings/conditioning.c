@@ -260,6 +260,22 @@ static uint64_t seed_for(const HopBatch *batch, const SubbandState *state, float
     return random_at(random_at(state->seed, batch->number), (uint64_t)(frexpf(level, &exponent) * 0x1p24F));
 }
 
+void make_margin_noise(HopBatch *batch, const bool passes[SUBBAND_BINS], ConditioningRoom *room) {
+    for (size_t k = 0; k < SUBBAND_BINS; k++) batch->margin_powers[k] = passes[k] ? 0 : 1;
+    channeliser_make_noise(batch->channeliser, batch->margin_powers, random_at(1, batch->number),
+                           &room->channeliser);
+    memcpy(batch->margin_noise, room->channeliser.noise, sizeof batch->margin_noise);
+}
+
+INLINED void make_noise(const HopBatch *batch, uint64_t seed, ConditioningRoom *room) {
+    int32_t differences = 0;
+    for (size_t k = 0; k < SUBBAND_BINS; k++) differences += room->artificial[k] != batch->margin_powers[k];
+    if (differences)
+        channeliser_make_noise(batch->channeliser, room->artificial, seed, &room->channeliser);
+    else
+        channeliser_reuse_noise(batch->margin_noise, seed, &room->channeliser);
+}
+
 ALSO_FOR_AVX2 void condition_batch(const HopBatch *batch, SubbandState *state,
                                    const Points *const hops[BATCH + 1], ConditioningRoom *room) {
     Measures measures = {.usable = usable_spectra(batch)};
@@ -270,7 +286,7 @@ ALSO_FOR_AVX2 void condition_batch(const HopBatch *batch, SubbandState *state,
     note_levels(state, &measures);
     uint64_t seed = seed_for(batch, state, measures.levels[0]);
     channeliser_synthesise(batch->channeliser, room->gains, state->tail, &room->channeliser);
-    channeliser_make_noise(batch->channeliser, room->artificial, seed, &room->channeliser);
+    make_noise(batch, seed, room);
 
     // A narrow band has too few independent samples for its level to be told block by block.
     Gains gains;

@@ -26,6 +26,10 @@ typedef struct {
     uint64_t number;
     size_t spectra;                             // BATCH, or fewer at the end
     uint8_t blocks[(BATCH + 1) * BLOCKS_A_HOP]; // a BlockState for all that the spectra span
+
+    // Most subbands want artificial noise in their margins only, and all alike, so it is made once for all.
+    float margin_powers[SUBBAND_BINS];
+    Points margin_noise[HOP];
 } HopBatch;
 
 // Set the first two members and zero the rest.
@@ -48,6 +52,9 @@ typedef struct {
     Sample samples[BATCH][HOP];
     uint8_t packed[BATCH * HOP * 2];
 } ConditioningRoom;
+
+// The last step in making the batch ready. `passes` are those of a subband with no notch.
+void make_margin_noise(HopBatch *batch, const bool passes[SUBBAND_BINS], ConditioningRoom *room);
 
 // Takes the channel's hops that the spectra span, and leaves a quantised hop for each in `room->packed`. The
 // first of batch 0 is not whole.

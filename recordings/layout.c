@@ -118,6 +118,12 @@ void layout_passes(const Layout *layout, const Subband *subband, bool passes[SUB
         mark(layout, subband, (Band){subband->tuned_hz, subband->tuned_hz}, NOTCH_MARGIN_BINS, false, passes);
 }
 
+void layout_usual_passes(const Layout *layout, bool passes[SUBBAND_BINS]) {
+    double reach = layout->grid.spacing_hz / 2 + layout->grid.margin_hz;
+    memset(passes, false, SUBBAND_BINS);
+    mark(layout, &(Subband){0}, (Band){-reach, reach}, PASS_MARGIN_BINS, true, passes);
+}
+
 // Narrows a share of the band to reach from the first frequency that is kept in it to the last.
 static Band kept_part(Band share, const Bands *keep) {
     Band hull = {INFINITY, -INFINITY};

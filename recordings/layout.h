@@ -39,5 +39,8 @@ Band recording_band(const Recording *recording, const SplitOptions *options);
 // Which places of a subband carry the recording.
 void layout_passes(const Layout *layout, const Subband *subband, bool passes[SUBBAND_BINS]);
 
+// The same for one with no notch, and with neighbours on both sides.
+void layout_usual_passes(const Layout *layout, bool passes[SUBBAND_BINS]);
+
 // The frequency at which a place begins.
 double layout_place_hz(const Layout *layout, const Subband *subband, size_t place);

@@ -159,6 +159,9 @@ bool pass_advance(Pass *pass, Error *error) {
     if (hops <= MAX(before + 1, HOPS_LOST)) return true;
     pass->batch.spectra = hops - before - 1;
     mark_dropouts(pass);
+    bool usual[SUBBAND_BINS];
+    layout_usual_passes(pass->layout, usual);
+    make_margin_noise(&pass->batch, usual, pass->rooms);
     if (!workers_run(pass->tools.workers, pass->count, make_hops, pass, error)) return false;
     pass->progress.output = (hops - HOPS_LOST) * HOP;
     pass->batch.number++;
