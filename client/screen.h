@@ -59,7 +59,7 @@ struct Screen {
     bool profiling;              // set before `load` to have `seconds` added to
     ByStage seconds;
 
-    // Rough seconds for a pair of the loaded workunit, where sharing makes `costs` untrue. May be NULL.
+    // Rough seconds for a pair of any plan, where sharing makes `costs` untrue. May be NULL.
     double (*pair_seconds)(const Screen *screen, const Plan *plan, Pair pair);
     // Takes on a workunit, which outlives the next `unload`. Workunits with no power are never loaded.
     bool (*load)(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error);

@@ -47,16 +47,29 @@ static double cost_of(const Search *search, uint32_t first, size_t count) {
     return cost;
 }
 
+static double rough_seconds(const Plan *plan, const Screen *screen, int log_length, bool pulses) {
+    Pair pair = {.log_length = (uint8_t)log_length, .pulses = pulses};
+    if (plan->lengths[log_length].pair_count == 0) return 0;
+    return screen->pair_seconds ? screen->pair_seconds(screen, plan, pair)
+                                : weighted_work(pair_operations(plan, pair), screen->costs);
+}
+
+double search_seconds(const Plan *plan, const Screen *screen) {
+    double seconds = 0;
+    for (int log_length = 0; log_length < LOG_LENGTHS; log_length++) {
+        const LengthPlan *at = &plan->lengths[log_length];
+        seconds +=
+            (double)at->pulse_pair_count * rough_seconds(plan, screen, log_length, true) +
+            (double)(at->pair_count - at->pulse_pair_count) * rough_seconds(plan, screen, log_length, false);
+    }
+    return seconds;
+}
+
 static void tabulate_costs(Search *search) {
-    const Screen *screen = search->screen;
     for (int log_length = 0; log_length < LOG_LENGTHS; log_length++)
-        for (int pulses = 0; pulses < 2; pulses++) {
-            Pair pair = {.log_length = (uint8_t)log_length, .pulses = pulses};
-            if (search->plan->lengths[log_length].pair_count == 0) continue;
+        for (int pulses = 0; pulses < 2; pulses++)
             search->pair_cost[log_length][pulses] =
-                screen->pair_seconds ? screen->pair_seconds(screen, search->plan, pair)
-                                     : weighted_work(pair_operations(search->plan, pair), screen->costs);
-        }
+                rough_seconds(search->plan, search->screen, log_length, pulses);
 }
 
 static double cost_from(const Search *search, uint32_t first) {
@@ -233,7 +246,7 @@ static SearchOutcome screen_all(Search *search) {
     search->timed_since = search->settled_at = wall_seconds();
     search->tally->load_seconds += search->timed_since - started;
     search->most_cost = fmax(search->screen->stripe_seconds, search->screen->least_stripe_seconds);
-    if (verdict == VERDICT_ACCEPTED) tabulate_costs(search);
+    tabulate_costs(search);
     search->cost_left = cost_from(search, search->state->next_pair);
     while (verdict == VERDICT_ACCEPTED && !is_finished(search->plan, search->state))
         verdict = may_proceed(stop_token) ? take_stripe(search) : VERDICT_STOPPED;
@@ -277,7 +290,7 @@ static SearchOutcome search_pairs(const Prepared *prepared, Screen *screen, cons
 SearchOutcome search_run(const Prepared *prepared, Screen *screen, const SearchOptions *options,
                          SearchState *state, SearchTally *tally, Error *error) {
     double tracks = track_search_seconds(&prepared->plan.tracks, screen->on_gpu);
-    double pairs = weighted_work(plan_operations(&prepared->plan), screen->costs);
+    double pairs = search_seconds(&prepared->plan, screen);
     SearchOutcome outcome =
         search_tracks(prepared, screen, options, tracks / (tracks + pairs), state, tally, error);
     return outcome == SEARCH_DONE ? search_pairs(prepared, screen, options, state, tally, error) : outcome;

@@ -26,6 +26,9 @@ typedef enum {
     SEARCH_FAILED,  // ERROR_DEVICE if the screen broke down, or got one stripe wrong twice
 } SearchOutcome;
 
+// Roughly how long the screen takes over all of a plan's pairs.
+double search_seconds(const Plan *plan, const Screen *screen);
+
 // Goes on from `state`. However it ends, `state` holds only verified stripes.
 SearchOutcome search_run(const Prepared *prepared, Screen *screen, const SearchOptions *options,
                          SearchState *state, SearchTally *tally, Error *error);

@@ -29,8 +29,7 @@ static bool cpu_load(Screen *screen, const Prepared *prepared, StopToken stop_to
 
 static double cpu_pair_seconds(const Screen *screen, const Plan *plan, Pair pair) {
     const CpuScreen *cpu = (const CpuScreen *)screen;
-    (void)plan;
-    return pair_seconds(&cpu->setup->sharing[pair.log_length], pair.pulses) / cpu->threads;
+    return seconds_a_pair(choose_sharing(plan, cpu->kernels, pair.log_length), pair.pulses) / cpu->threads;
 }
 
 static bool cpu_submit(Screen *screen, const Stripe *stripe, Error *error) {

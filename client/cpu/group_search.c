@@ -127,7 +127,7 @@ static Precision interpolated_precision(float error) {
 static Precision refine_bin(const void *context, uint32_t bin, float *series) {
     const GroupSearch *search = context;
     const LengthPlan *at = search->at;
-    const Interpolator *fine = &search->job->setup->sharing[__builtin_ctz(at->length)].fine;
+    const Interpolator *fine = &search->job->setup->fine_taps[__builtin_ctz(at->length)];
     for (uint32_t first = 0; first < at->spectra; first += search->kernels->lanes) {
         Alignments alignments = align_spectra(search, fine, first);
         PackedCell cells[MOST_TAPS * MOST_LANES] = {0};
@@ -208,7 +208,7 @@ bool search_group(Workspace *space, BinSearch *bins, Job *job) {
         .job = job,
         .kernels = job->setup->kernels,
         .at = at,
-        .interpolator = &job->setup->sharing[log_length].envelope.interpolator,
+        .interpolator = &job->setup->tile_taps[log_length],
         .coarse_chirp = first + (Turn)((int64_t)(last - first) / 2),
         .spectra = MAX(at->spectra, MOST_LANES),
         .least_mean = INFINITY,

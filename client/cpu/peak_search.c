@@ -22,6 +22,7 @@ typedef struct {
     const Kernels *kernels;
     const LengthPlan *at;
     const Sharing *sharing;
+    const Envelope *envelope;
     uint32_t spectrum;
     float mean; // of the spectrum's powers. The cells are scaled to a mean of 1.
     float cell_gain, cell_error;
@@ -74,7 +75,7 @@ static size_t ring_place(int32_t node) {
     return (size_t)(node + LAG_TAPS) % LAG_TAPS;
 }
 
-static uint32_t *node_words_of(const PeakSearch *search, int32_t node) {
+static uint32_t *node_in_ring(const PeakSearch *search, int32_t node) {
     return search->nodes + ring_place(node) * node_words(search->at->length);
 }
 
@@ -116,7 +117,7 @@ static float transform_node(PeakSearch *search, int32_t node) {
         job_lap(search->job, STAGE_AUTOCORRELATIONS);
     }
     if (lags) {
-        *summary = search->kernels->make_node(&transform, search->planes, node_words_of(search, node));
+        *summary = search->kernels->make_node(&transform, search->planes, node_in_ring(search, node));
         summary->edge = edge_of(search);
         job_lap(search->job, STAGE_AUTOCORRELATIONS);
     }
@@ -125,7 +126,7 @@ static float transform_node(PeakSearch *search, int32_t node) {
 
 // The cells that the taps need from each of `bins` on. They go where the transforms work.
 static const PackedCell *gather_windows(const PeakSearch *search, const uint32_t *bins, size_t count) {
-    const uint32_t length = search->at->length, taps = search->sharing->envelope.interpolator.taps;
+    const uint32_t length = search->at->length, taps = search->envelope->interpolator.taps;
     PackedCell *window = search->space->work;
     for (size_t i = 0; i < count; i++)
         for (uint32_t m = 0; m < taps / 2; m++) {
@@ -137,7 +138,7 @@ static const PackedCell *gather_windows(const PeakSearch *search, const uint32_t
 }
 
 static Alignment align_member(const PeakSearch *search, uint32_t member, int32_t node) {
-    return align_taps(&search->sharing->envelope.interpolator,
+    return align_taps(&search->envelope->interpolator,
                       member_chirp(search, member) - node_chirp(search, node),
                       __builtin_ctz(search->at->length), search->spectrum);
 }
@@ -145,7 +146,7 @@ static Alignment align_member(const PeakSearch *search, uint32_t member, int32_t
 // The highest power in the windows for each of a vector of members. Spare lanes repeat the last.
 static void interpolate_members(const PeakSearch *search, int32_t node, Members members,
                                 const PackedCell *windows, size_t count, float *tops) {
-    const Interpolator *interpolator = &search->sharing->envelope.interpolator;
+    const Interpolator *interpolator = &search->envelope->interpolator;
     _Alignas(64) uint32_t taps[2 * MOST_TAPS * MOST_LANES];
     Alignments alignments;
     for (uint32_t l = 0; l < search->kernels->lanes; l++)
@@ -169,7 +170,7 @@ static void answer_probe(PeakSearch *search, int32_t node, Members members) {
 
 // These two return false if they could clear none of the members.
 static bool clear_spikes(PeakSearch *search, int32_t node, Members members, float brightest) {
-    const Envelope *envelope = &search->sharing->envelope;
+    const Envelope *envelope = search->envelope;
     const uint32_t length = search->at->length;
     if (isinf(brightest)) return false;
     float limit =
@@ -204,7 +205,7 @@ static bool clear_autocorrelations(PeakSearch *search, int32_t node, Members mem
                         .spacing = node_chirp(search, 1) - node_chirp(search, 0)};
     NodeSummary worst = search->summaries[0];
     for (int32_t j = 0; j < LAG_TAPS; j++) {
-        window.nodes[j] = node_words_of(search, node + 1 - LAG_TAPS / 2 + j);
+        window.nodes[j] = node_in_ring(search, node + 1 - LAG_TAPS / 2 + j);
         worst = worse_node(worst, search->summaries[j]);
     }
     float limit = limit_between(search, worst);
@@ -301,6 +302,7 @@ bool search_peaks(Workspace *space, Job *job) {
         .kernels = job->setup->kernels,
         .at = at,
         .sharing = &job->setup->sharing[first.log_length],
+        .envelope = at->autocorrelations ? &job->setup->lag_envelope : &job->setup->wide_envelope,
         .spectrum = job->part,
         .mean = spectrum_mean(&job->setup->tables, at->length, job->part),
         .negative = first.drift_index < 0,

@@ -6,16 +6,13 @@
 enum { LONGEST_ENVELOPE = 1 << 20, LONGEST_LAGS = 1 << 18, MOST_INTERPOLATED_SAMPLES = 1 << 22 };
 
 // A tile of more spectra would not stay in cache.
-enum { MOST_INTERPOLATED_SPECTRA = 256, FEWEST_TAPS = 8, FINE_TAPS = 16 };
+enum { MOST_INTERPOLATED_SPECTRA = 256 };
 
 // A coarse rate takes two transforms and their bound, and for autocorrelations their cosine and sine sums.
-static const double TRANSFORMS_A_GROUP = 2.7, AUTOCORRELATIONS_A_GROUP = 4, TRANSFORMS_A_TAP = 0.03;
+static const double TRANSFORMS_A_GROUP = 2.7, AUTOCORRELATIONS_A_GROUP = 4, TRANSFORMS_A_MEMBER = 0.35;
 
 // Sharing must promise this much, to leave a margin for the pairs that it cannot clear.
 static const double WORTHWHILE = 0.8, SHARE_FOR_ENDS = 0.05;
-
-// An interpolated amplitude's error widens the slack, and so the closer looks: see group_search.c.
-static const float MOST_AMPLITUDE_ERROR = 0.009f;
 
 // A pair that would take longer is shared out, though each share must make the spectra again.
 static const double LONGEST_JOB_SECONDS = 0.04;
@@ -45,61 +42,42 @@ static Method possible_method(const LengthPlan *at) {
     return at->length >= SHORTEST_ENVELOPE ? BY_ENVELOPE : BY_PAIR;
 }
 
-static void fit_fewest_taps(Interpolator *interpolator, float reach, uint32_t length) {
-    for (uint32_t taps = FEWEST_TAPS; taps <= MOST_TILE_TAPS; taps += 2) {
-        interpolator_init(interpolator, reach, taps);
-        if (amplitude_error(interpolator, length, 1, 0) <= MOST_AMPLITUDE_ERROR) return;
-    }
+static bool is_worth_sharing(const Sharing *sharing, double pairs, uint32_t coarse_rates) {
+    return coarse_rates * sharing->group_seconds + pairs * sharing->member_seconds <
+           WORTHWHILE * pairs * sharing->own_seconds;
 }
 
-// `before` is the next shorter length's, whose envelope may serve again.
-static void choose_method(const Plan *plan, const LengthPlan *at, const Sharing *before, Sharing *sharing) {
-    Method method = possible_method(at);
-    if (method == BY_PAIR) return;
-    // Where rates lie close, a short reach holds enough of them and saves two taps.
-    double step = drift_step(plan, at);
-    float reach = method == BY_ENVELOPE ? WIDEST_REACH
-                  : method == BY_LAGS   ? LAG_REACH
-                  : step > 0.03         ? 2
-                                        : 0.5f;
-    sharing->pairs_a_group = fmin(2 * reach / step, (double)at->pair_count / 2);
-    if (sharing->group_seconds > WORTHWHILE * sharing->own_seconds * sharing->pairs_a_group) return;
+Sharing choose_sharing(const Plan *plan, const Kernels *kernels, uint8_t log_length) {
+    const LengthPlan *at = &plan->lengths[log_length];
+    ByStage seconds = pair_operations(plan, (Pair){.log_length = log_length, .pulses = true});
+    for (int stage = 0; stage < STAGE_COUNT; stage++) seconds.of[stage] *= kernels->costs.of[stage];
+    const double spectra = seconds.of[STAGE_SPECTRA], autocorrelations = seconds.of[STAGE_AUTOCORRELATIONS];
+    Sharing sharing = {
+        .method = possible_method(at),
+        .own_seconds = spectra + autocorrelations,
+        .group_seconds = TRANSFORMS_A_GROUP * spectra + AUTOCORRELATIONS_A_GROUP * autocorrelations,
+        .search_seconds = seconds.of[STAGE_GAUSSIANS] + seconds.of[STAGE_TRIPLETS],
+        .pulse_seconds = seconds.of[STAGE_PULSES],
+    };
+    if (sharing.method == BY_PAIR) return sharing;
 
-    sharing->method = method;
-    if (method == BY_INTERPOLATION) {
-        fit_fewest_taps(&sharing->envelope.interpolator, reach, at->length);
-        if (at->gaussians) interpolator_init(&sharing->fine, reach, FINE_TAPS);
-        sharing->member_seconds =
-            TRANSFORMS_A_TAP * sharing->envelope.interpolator.taps * sharing->own_seconds;
-    } else if (before->method == method) {
-        sharing->envelope = before->envelope;
-    } else {
-        envelope_init(&sharing->envelope, reach);
+    const double step = drift_step(plan, at);
+    sharing.reach = sharing.method == BY_ENVELOPE ? WIDEST_REACH : LAG_REACH;
+    if (sharing.method == BY_INTERPOLATION) {
+        // Where rates lie close, a short reach holds enough of them and saves two taps.
+        sharing.reach = step > 0.03 ? 2 : 0.5f;
+        sharing.member_seconds = TRANSFORMS_A_MEMBER * spectra;
     }
+    sharing.pairs_a_group = fmin(2 * sharing.reach / step, (double)at->pair_count / 2);
+    if (!is_worth_sharing(&sharing, sharing.pairs_a_group, 1)) sharing.method = BY_PAIR;
+    return sharing;
 }
 
-void plan_sharing(const Prepared *prepared, const Kernels *kernels, Sharing sharing[LOG_LENGTHS]) {
-    const Plan *plan = &prepared->plan;
-    for (int log_length = 1; log_length < LOG_LENGTHS; log_length++) {
-        if (plan->lengths[log_length].pair_count == 0) continue;
-        ByStage seconds = pair_operations(plan, (Pair){.log_length = (uint8_t)log_length, .pulses = true});
-        for (int stage = 0; stage < STAGE_COUNT; stage++) seconds.of[stage] *= kernels->costs.of[stage];
-        sharing[log_length] = (Sharing){
-            .own_seconds = seconds.of[STAGE_SPECTRA] + seconds.of[STAGE_AUTOCORRELATIONS],
-            .group_seconds = TRANSFORMS_A_GROUP * seconds.of[STAGE_SPECTRA] +
-                             AUTOCORRELATIONS_A_GROUP * seconds.of[STAGE_AUTOCORRELATIONS],
-            .search_seconds = seconds.of[STAGE_GAUSSIANS] + seconds.of[STAGE_TRIPLETS],
-            .pulse_seconds = seconds.of[STAGE_PULSES],
-        };
-        choose_method(plan, &plan->lengths[log_length], &sharing[log_length - 1], &sharing[log_length]);
-    }
-}
-
-double pair_seconds(const Sharing *sharing, bool pulses) {
-    double spectra = sharing->method == BY_PAIR
-                         ? sharing->own_seconds
-                         : sharing->group_seconds / sharing->pairs_a_group + sharing->member_seconds;
-    return spectra + sharing->search_seconds + (pulses ? sharing->pulse_seconds : 0);
+double seconds_a_pair(Sharing sharing, bool pulses) {
+    double spectra = sharing.method == BY_PAIR
+                         ? sharing.own_seconds
+                         : sharing.group_seconds / sharing.pairs_a_group + sharing.member_seconds;
+    return spectra + sharing.search_seconds + (pulses ? sharing.pulse_seconds : 0);
 }
 
 static uint32_t extra_rates(const Sharing *sharing) {
@@ -122,11 +100,6 @@ typedef struct {
     int threads;
     Schedule *schedule;
 } Planner;
-
-static bool is_worth_sharing(const Sharing *sharing, uint32_t pairs, uint32_t coarse_rates) {
-    return coarse_rates * sharing->group_seconds + pairs * sharing->member_seconds <
-           WORTHWHILE * pairs * sharing->own_seconds;
-}
 
 static void assign_singly(Planner planner, const uint32_t *pairs, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
@@ -156,8 +129,7 @@ static void assign(Planner planner, const uint32_t *pairs, uint32_t count) {
     RateGroups groups = {0};
     bool fits_every_bin = planner.at->gaussians && planner.stripe->bars.gate_open;
     if (sharing->method != BY_PAIR && !planner.stripe->careful && !fits_every_bin)
-        groups = rate_groups(planner.prepared, planner.stripe, planner.at->length,
-                             sharing->envelope.interpolator.reach);
+        groups = rate_groups(planner.prepared, planner.stripe, planner.at->length, sharing->reach);
     uint32_t coarse_rates = groups.count + extra_rates(sharing);
 
     if (groups.count == 0 || !is_worth_sharing(sharing, count, coarse_rates))

@@ -13,8 +13,7 @@ typedef enum {
 // The best method for one length, when a stripe has enough of its pairs.
 typedef struct {
     Method method;
-    Envelope envelope;    // BY_INTERPOLATION has only its interpolator
-    Interpolator fine;    // BY_INTERPOLATION, for a closer look at a Gaussian
+    float reach;
     double pairs_a_group; // of one sign
 
     // Rough seconds on one core, for all spectra.
@@ -25,10 +24,10 @@ typedef struct {
     double pulse_seconds;
 } Sharing;
 
-// Fills in each length that the plan has.
-void plan_sharing(const Prepared *prepared, const Kernels *kernels, Sharing sharing[LOG_LENGTHS]);
+// The plan must have pairs of that length.
+Sharing choose_sharing(const Plan *plan, const Kernels *kernels, uint8_t log_length);
 
-double pair_seconds(const Sharing *sharing, bool pulses);
+double seconds_a_pair(Sharing sharing, bool pulses);
 
 // Each stripe costs some coarse transforms at its ends. This is long enough to make little of them.
 double least_stripe_seconds(const Sharing sharing[LOG_LENGTHS]);

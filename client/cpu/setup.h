@@ -14,7 +14,10 @@ typedef struct {
     GaussianFloors *gaussian_floors;     // NULL without a Gaussian search
     FoldScales fold_scales[LOG_LENGTHS]; // where there are pulses
     Sharing sharing[LOG_LENGTHS];
-    LagInterpolator lag_interpolator; // where a length is shared BY_LAGS
+    Envelope wide_envelope, lag_envelope; // for the lengths that are shared BY_ENVELOPE and BY_LAGS
+    Interpolator tile_taps[LOG_LENGTHS];  // BY_INTERPOLATION
+    Interpolator fine_taps[LOG_LENGTHS];  // for a closer look at a Gaussian
+    LagInterpolator lag_interpolator;
 } Setup;
 
 Setup *setup_create(const Prepared *prepared, const Kernels *kernels, Error *error);
