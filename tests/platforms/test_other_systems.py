@@ -25,6 +25,15 @@ def test_a_search_gives_the_same_bytes(foreign, small):
     assert foreign("run", "-", "-o", "-", "--backend", "cpu", "--threads", 3, input=workunit).stdout == result
 
 
+def test_a_search_for_tracks_gives_the_same_bytes(foreign, solve):
+    flags = (
+        "--only-tracks --samples 131072 --coherence 0.2 --drift-limit 4 --tone freq=900,drift=2,power=0.002"
+    )
+    workunit, result = solve(*flags.split())
+    assert b"<track>" in result
+    assert foreign("run", "-", "-o", "-", "--backend", "cpu", input=workunit).stdout == result
+
+
 def test_the_other_commands_say_the_same(foreign, starsift, small):
     for name, contents in zip(("a.wu", "a.sah"), small):
         Path(name).write_bytes(contents)
