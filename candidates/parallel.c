@@ -5,51 +5,44 @@
 
 #include "base/memory.h"
 #include "base/os/threads.h"
+#include "base/workers.h"
 
 // Each holds a workunit or a result, and the disk cannot feed many more.
 enum { MOST_THREADS = 8 };
 
 typedef struct {
     Loop loop;
+    char *items; // one for each thread
     pthread_mutex_t lock;
     pthread_cond_t turned;
-    size_t begun, finished, threads;
-    char *items;
-    bool failed;
-    Error *error;
-} Shared;
+    size_t finished;
+} Turns;
 
-static void *take_turns(void *context) {
-    Shared *shared = context;
-    const Loop *loop = &shared->loop;
-    pthread_mutex_lock(&shared->lock);
-    void *item = shared->items + shared->threads++ * loop->item_size;
-    while (shared->begun < loop->count && !shared->failed) {
-        size_t index = shared->begun++;
-        pthread_mutex_unlock(&shared->lock);
-        loop->work(loop->context, index, memset(item, 0, loop->item_size));
-        pthread_mutex_lock(&shared->lock);
-        while (shared->finished < index) pthread_cond_wait(&shared->turned, &shared->lock);
-        Error later;
-        shared->failed |= !loop->finish(loop->context, index, item, shared->failed ? &later : shared->error);
-        shared->finished++;
-        pthread_cond_broadcast(&shared->turned);
-    }
-    pthread_mutex_unlock(&shared->lock);
-    return NULL;
+// Workers begin their tasks in order, so the one that is waited for is always under way.
+static bool take_turn(void *context, size_t index, size_t worker, Error *error) {
+    Turns *turns = context;
+    const Loop *loop = &turns->loop;
+    void *item = memset(turns->items + worker * loop->item_size, 0, loop->item_size);
+    loop->work(loop->context, index, item);
+    pthread_mutex_lock(&turns->lock);
+    while (turns->finished < index) pthread_cond_wait(&turns->turned, &turns->lock);
+    bool done = loop->finish(loop->context, index, item, error);
+    turns->finished++;
+    pthread_cond_broadcast(&turns->turned);
+    pthread_mutex_unlock(&turns->lock);
+    return done;
 }
 
 bool loop_in_parallel(Loop loop, Error *error) {
-    Shared shared = {loop, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-                     .items = allocate(MOST_THREADS, loop.item_size, error), .error = error};
-    if (!shared.items) return false;
-    pthread_t helpers[MOST_THREADS];
-    size_t started = 0, cores = (size_t)core_count();
-    while (started + 1 < MOST_THREADS && started + 1 < cores && started + 1 < loop.count &&
-           thread_start(&helpers[started], take_turns, &shared) == 0)
-        started++;
-    take_turns(&shared);
-    while (started) pthread_join(helpers[--started], NULL);
-    free(shared.items);
-    return !shared.failed;
+    if (loop.count == 0) return true;
+    size_t threads = (size_t)core_count();
+    if (threads > MOST_THREADS) threads = MOST_THREADS;
+    if (threads > loop.count) threads = loop.count;
+    Turns turns = {loop, allocate(threads, loop.item_size, error), PTHREAD_MUTEX_INITIALIZER,
+                   PTHREAD_COND_INITIALIZER, 0};
+    Workers *workers = turns.items ? workers_start(threads, error) : NULL;
+    bool done = workers && workers_run(workers, loop.count, take_turn, &turns, error);
+    workers_stop(workers);
+    free(turns.items);
+    return done;
 }

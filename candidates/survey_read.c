@@ -23,17 +23,10 @@ typedef struct {
     size_t pair_count;
 } Reading;
 
-static bool append_path(PathList *list, const char *path, Error *error) {
-    char **paths = reserve(list->paths, &list->capacity, list->count + 1, sizeof *paths, error);
-    if (!paths) return false;
-    list->paths = paths;
-    return (paths[list->count] = allocate_text(error, "%s", path)) && ++list->count;
-}
-
 static bool append_files(const char *folder, const char *suffix, PathList *list, Error *error) {
     PathList found;
     bool done = folder_list(folder, suffix, &found, error);
-    for (size_t i = 0; done && i < found.count; i++) done = append_path(list, found.paths[i], error);
+    for (size_t i = 0; done && i < found.count; i++) done = path_list_add(list, found.paths[i], error);
     path_list_free(&found);
     return done;
 }
@@ -176,8 +169,8 @@ static bool take_place(Reading *reading, const char *place, Error *error) {
     if (!file_status(place, &status))
         return FAIL(error, ERROR_INPUT, "%s: there is no such folder or file", place);
     if (status.kind == FILE_FOLDER) return list_folder(reading, place, error);
-    if (has_suffix(place, ".sah")) return append_path(&reading->results, place, error);
-    if (has_suffix(place, ".wu")) return append_path(&reading->workunits, place, error);
+    if (has_suffix(place, ".sah")) return path_list_add(&reading->results, place, error);
+    if (has_suffix(place, ".wu")) return path_list_add(&reading->workunits, place, error);
 #ifdef HAVE_SQLITE
     if (is_database(place))
         return stored_results_read(place, (StoredVisitor){add_stored, count_failure, reading->survey}, error);
