@@ -41,12 +41,16 @@ def client(build, new_client, monkeypatch):
     return client
 
 
+def wait_for_end(client, task):
+    wait_for(lambda: task.exit_status is not None or "postponed" in client.log(), "its end", 3600, step=1)
+
+
 def test_a_device_that_fails_its_self_test_postpones_the_task(client, project, small, monkeypatch):
     monkeypatch.setenv("OCLGRIND_QUICK", "1")  # then it runs only a kernel's first and last blocks
     (task,) = project.add_workunit("scan", small.path)
     client.start()
-    client.wait_for(lambda: "postponed" in client.log(), "the task to be postponed")
-    assert "OpenCL device 0 (Oclgrind Simulator) failed its self-test" in client.log()
+    wait_for_end(client, task)
+    assert re.search(r"postponed .*\(Oclgrind Simulator\) failed its self-test", client.log())
     assert client.view(task)["state"] == "downloaded"
 
 
@@ -55,7 +59,7 @@ def test_the_assigned_device_gives_the_right_bytes(client, project, make_workuni
     solved = solve(make_workunit(1, "--tone", "default", "--beam", "default", *lengths, samples=1 << 15))
     (task,) = project.add_workunit("scan", solved.path)
     client.start()
-    wait_for(lambda: task.exit_status is not None or "postponed" in client.log(), "its end", 3600, step=1)
+    wait_for_end(client, task)
     assert (task.exit_status, task.upload) == (0, solved.result), task.stderr
     assert b"<spike>" in task.upload
     assert "device: OpenCL device 0 (Oclgrind Simulator)" in task.stderr
