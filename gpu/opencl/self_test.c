@@ -17,6 +17,10 @@ enum { FOLDED_LENGTH = 16, FITTED_LENGTH = 256, LONG_LENGTH = 16384 };
 // The judge is slow, so of the many rates at the long length it looks at only one in so many.
 enum { RATES_APART = 29 };
 
+// Noise passes the low one so often that the shared transforms hand on every rate, which tries their bound on
+// autocorrelations but would hide a fault in that on spikes. So there is a round with the high one too.
+static const double LOW_AUTOCORR_THRESH = 6.5, HIGH_AUTOCORR_THRESH = 18;
+
 // Only what is reported is wanted.
 static const Bars NO_BESTS = {INFINITY, INFINITY, INFINITY, INFINITY, false};
 
@@ -28,7 +32,7 @@ struct SelfTest {
     StripeOutput output;
 };
 
-// Noise passes these thresholds in hundreds of places. Tones and a repeat are added for the other two kinds.
+// Noise passes these thresholds. The spikes are tones, faint enough for most rates to be cleared.
 static bool make_workunit(Workunit *workunit, Error *error) {
     if (!synth_begin(workunit, MIN_SAMPLES, 0.42, 6, error)) return false;
     Settings *settings = &workunit->header.settings;
@@ -36,20 +40,21 @@ static bool make_workunit(Workunit *workunit, Error *error) {
     for (size_t i = 0; i < settings->chirp_count; i++)
         settings->chirps[i].fft_len_flags = settings->analysis_fft_lengths;
     settings->autocorr_fftlen = LONG_LENGTH;
-    settings->gauss_power_thresh = 2;
-    settings->gauss_peak_power_thresh = 1.2;
-    settings->gauss_null_chi_sq_thresh = 1.2;
+    settings->autocorr_thresh = LOW_AUTOCORR_THRESH;
+    settings->gauss_power_thresh = 1.5;
+    settings->gauss_peak_power_thresh = 0.7;
+    settings->gauss_null_chi_sq_thresh = 1;
     settings->pulse_thresh = 7;
     settings->triplet_thresh = 3.5;
-    Injection injections[4] = {injection_default(INJECT_REPEAT, &workunit->header)};
+    Injection tones[3];
     double drift_step = settings->chirp_resolution * pow(workunit->header.sample_rate / LONG_LENGTH, 2);
-    for (int i = 1; i < 4; i++) {
-        injections[i] = injection_default(INJECT_TONE, &workunit->header);
-        injections[i].frequency *= i;
-        injections[i].drift = (i - 1) * (i % 2 ? RATES_APART : -RATES_APART) * drift_step;
-        injections[i].power /= 2;
+    for (int i = 0; i < 3; i++) {
+        tones[i] = injection_default(INJECT_TONE, &workunit->header);
+        tones[i].frequency *= i + 1;
+        tones[i].drift = i * (i % 2 ? -RATES_APART : RATES_APART) * drift_step;
+        tones[i].power /= 3;
     }
-    return synth_finish(workunit, 1, injections, COUNT_OF(injections), error);
+    return synth_finish(workunit, 1, tones, COUNT_OF(tones), error);
 }
 
 static bool screen_stripe(Screen *screen, const Stripe *stripe, StripeOutput *output, Error *error) {
@@ -103,6 +108,8 @@ static bool all_were_sent(const SelfTest *test, uint32_t pair_count, Proposals *
     for (const Proposal *signal = test->signals.items; signal < test->signals.items + test->signals.count;
          signal++) {
         if (signal->place.pair >= pair_count) break;
+        if (signal->place.kind == AUTOCORR && signal->value < test->workunit.header.settings.autocorr_thresh)
+            continue;
         const Proposal *match = bsearch(signal, sent->items, sent->count, sizeof(Proposal), by_place);
         if (!match)
             return FAIL(error, ERROR_DEVICE, "it missed a signal (%s, FFT length %u)",
@@ -113,7 +120,9 @@ static bool all_were_sent(const SelfTest *test, uint32_t pair_count, Proposals *
     return true;
 }
 
-static bool check_pairs(SelfTest *test, Screen *screen, uint32_t pair_count, Error *error) {
+static bool check_pairs(SelfTest *test, Screen *screen, uint32_t pair_count, double autocorr_thresh,
+                        Error *error) {
+    test->workunit.header.settings.autocorr_thresh = autocorr_thresh;
     Stripe stripe = {0, pair_count, NO_BESTS, .probe = choose_probe(&test->prepared.plan, 0, pair_count, 0)};
     bool passed = screen->load(screen, &test->prepared, (StopToken){0}, error) &&
                   screen_stripe(screen, &stripe, &test->output, error) &&
@@ -162,7 +171,9 @@ static bool check_tracks(Header header, Screen *screen, Error *error) {
 }
 
 bool self_test_run(SelfTest *test, Screen *screen, SelfTestPart part, Error *error) {
-    if (part == SELF_TEST_FOLDS) return check_pairs(test, screen, 1, error);
-    return check_pairs(test, screen, (uint32_t)test->prepared.plan.pair_count, error) &&
+    uint32_t all = (uint32_t)test->prepared.plan.pair_count;
+    if (part == SELF_TEST_FOLDS) return check_pairs(test, screen, 1, HIGH_AUTOCORR_THRESH, error);
+    return check_pairs(test, screen, all, HIGH_AUTOCORR_THRESH, error) &&
+           check_pairs(test, screen, all, LOW_AUTOCORR_THRESH, error) &&
            check_tracks(test->workunit.header, screen, error);
 }

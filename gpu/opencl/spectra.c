@@ -107,7 +107,7 @@ bool opencl_spectra(Queue *queue, const PairSet *set, const Operands *at, Error 
                                                : address_plus(at->scratch, bytes.between);
         Passage passage = {
             .pass = {FROM_RATES, set->log_length + log_padding, log_padding,
-                     .first_transform = (uint32_t)(first >> set->log_length),
+                     .first_transform = (uint32_t)(first / set->length),
                      .log_spectra = set->log_samples - set->log_length},
             .points = MIN(slice, all - first) << log_padding,
             .from = at->samples,

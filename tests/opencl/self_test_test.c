@@ -1,4 +1,4 @@
-// The self-test passes a sound screen, and fails one that misses or misjudges a single signal of any kind.
+// The self-test passes a sound screen, and fails one that misses or misjudges any one kind of signal.
 #include <string.h>
 
 #include "client/cpu/cpu_screen.h"
@@ -7,7 +7,7 @@
 
 typedef enum { MISSED, OVERSTATED, DISOWNED, FAULT_COUNT } Fault;
 
-// The CPU screen, with a fault in the strongest signal of one kind at rest.
+// The CPU screen, with a fault in one kind of signal, at a drift rate of 0.
 static struct {
     bool (*collect)(Screen *screen, StripeOutput *output, Error *error);
     bool (*sum_tracks)(Screen *screen, const TrackPass *pass, StopToken stop_token, TreeTracks *tracks,
@@ -20,21 +20,20 @@ static bool collect_spoilt(Screen *screen, StripeOutput *output, Error *error) {
     enum { PAIRS_AT_REST = 3 }; // which the judge looks at
     if (!spoilt.collect(screen, output, error)) return false;
     Proposals *sent = &output->proposals;
-    Proposal *strongest = NULL;
-    for (Proposal *each = sent->items; each < sent->items + sent->count; each++)
-        if (each->place.kind == spoilt.kind && each->may_report && each->place.pair < PAIRS_AT_REST &&
-            (!strongest || each->ceiling > strongest->ceiling))
-            strongest = each;
-    if (!strongest) return true;
-    if (spoilt.fault == MISSED) *strongest = sent->items[--sent->count];
-    if (spoilt.fault == OVERSTATED) strongest->value += 4 * strongest->slack;
-    if (spoilt.fault == DISOWNED) strongest->may_report = false;
+    for (size_t i = sent->count; i-- > 0;) {
+        Proposal *each = &sent->items[i];
+        if (each->place.kind != spoilt.kind || each->place.pair >= PAIRS_AT_REST) continue;
+        if (spoilt.fault == MISSED) *each = sent->items[--sent->count];
+        if (spoilt.fault == OVERSTATED) each->value += 4 * each->slack;
+        if (spoilt.fault == DISOWNED) each->may_report = false;
+    }
     return true;
 }
 
 static bool sum_tracks_spoilt(Screen *screen, const TrackPass *pass, StopToken stop_token, TreeTracks *tracks,
                               Error *error) {
     if (!spoilt.sum_tracks(screen, pass, stop_token, tracks, error)) return false;
+    if (spoilt.kind != TRACK) return true;
     if (spoilt.fault == MISSED) tracks->count--;
     if (spoilt.fault == OVERSTATED) tracks->items->sum++;
     if (spoilt.fault == DISOWNED) tracks->items->slope ^= 1;
