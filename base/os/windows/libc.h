@@ -62,3 +62,5 @@ typedef void *locale_t;
 static inline locale_t uselocale(locale_t locale) {
     return locale;
 }
+
+#define CMPLX(re, im) __builtin_complex((double)(re), (double)(im))
