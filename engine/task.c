@@ -95,8 +95,8 @@ bool task_prepare(Task *task, Error *error) {
 
 bool task_is_long(const Task *task, const Screen *screen, Error *warning) {
     const Plan *plan = &task->prepared.plan;
-    double seconds = (1 - task->state.progress) * (track_search_seconds(&plan->tracks, screen->on_gpu) +
-                                                   weighted_work(plan_operations(plan), screen->costs));
+    double seconds = (1 - task->state.progress) *
+                     (track_search_seconds(&plan->tracks, screen->on_gpu) + search_seconds(plan, screen));
     if (seconds < LONG_SEARCH_SECONDS) return false;
     error_set(warning, ERROR_INPUT, "warning: this workunit asks for about %s of work on %s",
               duration_to_text(seconds).text, screen->name);
