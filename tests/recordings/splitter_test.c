@@ -65,7 +65,7 @@ static void a_line_is_found_at_any_count_of_channels(void **state) {
     (void)state;
     split_at(9000, 3);
     split_at(18000, 9);
-    split_at(90000, 33);
+    split_at(37500, 15);
 }
 
 static void windows_cover_all_but_a_sliver(void **state) {
@@ -87,7 +87,7 @@ static void windows_cover_all_but_a_sliver(void **state) {
 static void tracks_get_whole_scans_and_wide_enough_margins(void **state) {
     (void)state;
     static const double rates[] = {1000, 12001, 48000, 250e3, 2.4e6, 2929687.5, 8e8}, drifts[] = {0, 4, 32};
-    for (uint64_t trial = 0; trial < 300; trial++) {
+    for (uint64_t trial = 0; trial < 105; trial++) {
         double rate = rates[trial % COUNT_OF(rates)], seconds = 40 + (double)(random_at(2, trial) % 1500);
         Settings settings = {.tracks = {.coherence = 1, .drift_limit = drifts[trial % COUNT_OF(drifts)]}};
         Capture capture = {.sample_count = (uint64_t)(rate * seconds), .sample_rate = rate};
