@@ -4,12 +4,21 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "client/cpu/cpu_screen.h"
 #include "client/tracks/track_search.h"
 #include "recordings/describe.h"
 #include "workunits/limits.h"
 #include "workunits/workunit.h"
 
 static const double PIPE_SECONDS = 600;
+
+static double core_seconds(const Plan *plan) {
+    Screen *screen = cpu_screen_create(&(CpuOptions){.threads = 1}, &(Error){0});
+    if (!screen) return 0;
+    double seconds = search_seconds(plan, screen);
+    screen->destroy(screen);
+    return seconds;
+}
 
 // Every workunit of a capture has the same plan, near enough.
 static bool count_operations(const Layout *layout, Window window, uint64_t workunits, Forecast *forecast,
@@ -25,6 +34,7 @@ static bool count_operations(const Layout *layout, Window window, uint64_t worku
             forecast->operations.of[stage] += each.of[stage] * (double)workunits;
         for (int on_gpu = 0; on_gpu < 2; on_gpu++)
             forecast->track_seconds[on_gpu] += track_search_seconds(&plan.tracks, on_gpu) * (double)workunits;
+        forecast->core_seconds += core_seconds(&plan) * (double)workunits;
         forecast->workunits += workunits;
         forecast->payload_bytes += workunits * payload_size(&header);
     } else {
@@ -127,8 +137,9 @@ void forecast_print(const Forecast *forecast) {
 }
 
 double forecast_seconds(const Forecast *forecast, const Screen *screen, size_t threads) {
-    return weighted_work(forecast->operations, screen->costs) +
-           forecast->track_seconds[screen->on_gpu] / (double)threads;
+    double pairs = screen->on_gpu ? weighted_work(forecast->operations, screen->costs)
+                                  : forecast->core_seconds / (double)threads;
+    return pairs + forecast->track_seconds[screen->on_gpu] / (double)threads;
 }
 
 double forecast_split_seconds(const Forecast *forecast, size_t threads) {

@@ -11,6 +11,7 @@ typedef struct {
     size_t most_at_once; // the subbands of one channel, whose workunits become whole together
     uint64_t samples;    // of one channel
     ByStage operations;
+    double core_seconds;     // that they take on one core, with transforms shared
     double track_seconds[2]; // on one core: with the sums, and with those left to a GPU
 
     uint64_t payload_bytes, longest_capture;
