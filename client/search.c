@@ -86,19 +86,26 @@ static uint32_t signals_left(const Search *search) {
     return search->judge.max_signals - (uint32_t)result_classic_count(&search->state->result);
 }
 
-// A screen that shares transforms gains from long stripes. They must not run far past an overflow, nor
-// outgrow the bar for Gaussians, which rises only between them.
+// A screen that shares transforms gains from long stripes, unless they outgrow the bar for Gaussians, which
+// rises only between them.
 static double stripe_growth(const Search *search) {
-    if (search->screen->least_stripe_seconds == 0) return STRIPE_GROWTH;
     bool gaussians_contend = search->plan->gaussian.points > 0 && !search->state->gaussian_reported;
-    double until_overflow = signals_left(search) / (result_classic_count(&search->state->result) + 1.0);
-    return fmin(fmax(until_overflow, 1), gaussians_contend ? STRIPE_GROWTH : SHARED_STRIPE_GROWTH);
+    return search->screen->least_stripe_seconds > 0 && !gaussians_contend ? SHARED_STRIPE_GROWTH
+                                                                          : STRIPE_GROWTH;
+}
+
+// What a stripe does past an overflow is lost. So a long one ends where the signals so far would put that.
+static double most_pairs_now(const Search *search) {
+    if (search->screen->least_stripe_seconds == 0) return search->most_pairs;
+    double found = (double)result_classic_count(&search->state->result), submitted = search->next_to_submit;
+    double overflow = search->state->next_pair * (1 + signals_left(search) / (found + 1));
+    return fmin(search->most_pairs, fmax(overflow - submitted, FIRST_STRIPE_PAIRS + submitted / 8));
 }
 
 static Stripe next_stripe(Search *search) {
     uint32_t first = search->next_to_submit, end = first + 1;
-    double cost = pair_cost(search, first);
-    while (end < search->plan->pair_count && end - first + 1 <= search->most_pairs &&
+    double cost = pair_cost(search, first), most_pairs = most_pairs_now(search);
+    while (end < search->plan->pair_count && end - first + 1 <= most_pairs &&
            (cost < search->most_cost || parts_opposite_rates(search->plan, end)))
         cost += pair_cost(search, end++);
     return (Stripe){

@@ -182,7 +182,7 @@ static bool search_tile(GroupSearch *search, size_t place, uint32_t first_bin) {
 // it.
 static bool search_together(GroupSearch *search, const uint32_t *pairs, uint32_t count, bool *done) {
     Job *job = search->job;
-    const uint32_t bins = tile_bins(search->at), tiles = search->at->length / bins;
+    const uint32_t bins = tile_bins(search->at), tiles = search->at->length >> __builtin_ctz(bins);
     for (uint32_t i = 0; i < count; i++) {
         job->pair = pairs[i], done[i] = true;
         fit_pair(search, i);

@@ -6,8 +6,8 @@
 // Flags take longer than a pair's own transform once more than one bin or delay in so many has one.
 enum { BINS_A_FLAG = 16, DELAYS_A_FLAG = 32 };
 
-// Under interference, coarse rates clear little. The job gives up on them when they have wasted this share of
-// it.
+// Under interference, coarse rates clear little. A job gives up on them when they have wasted this share of
+// it, and a quarter of what they have saved.
 static const double MOST_WASTE = 0.08;
 
 // Below this, noise alone would flag too many delays.
@@ -287,7 +287,10 @@ static bool share_transforms(PeakSearch *search, uint32_t *done) {
         uint32_t suspects = 0;
         if (!search_suspects(search, ready, &suspects)) return false;
         *done = ready.end;
-        if (!useful || 2 * suspects > ready.end - ready.first) waste_left -= search->sharing->group_seconds;
+        if (!useful || 2 * suspects > ready.end - ready.first)
+            waste_left -= search->sharing->group_seconds;
+        else
+            waste_left += (ready.end - ready.first - suspects) * search->sharing->own_seconds / 4;
     }
     return true;
 }

@@ -49,7 +49,8 @@ static void place_points(Fit *fit) {
 static void add_overlaps(Fit *fit, int j) {
     const uint32_t taps = fit->interpolator->taps;
     double u = fit->u[j], by_drift = fit->du[j];
-    for (int p = 0; p < TAP_TERMS; by_drift *= PI * (u * u - 0.125) / ++p) {
+    for (int p = 0; p < TAP_TERMS; p++) {
+        if (p > 0) by_drift *= PI * (u * u - 0.125) / p;
         Phasor term = {by_drift, 0};
         for (int q = 0; q < TAP_TERMS; q++) {
             for (uint32_t m = 0; m < taps; m++)
@@ -147,7 +148,7 @@ static Extremes fit_taps(const Fit *fit, double ridge, const double *weights) {
 
 void interpolator_init(Interpolator *interpolator, float reach, uint32_t taps) {
     Fit fit;
-    double weights[MOST_TAPS / 2];
+    double weights[MOST_TAPS / 2] = {0};
     begin_fit(&fit, interpolator, reach, taps, 1);
     for (uint32_t j = 0; j < taps / 2; j++) weights[j] = 1;
     fit_taps(&fit, PLAIN_RIDGE, weights);
@@ -158,7 +159,7 @@ void interpolator_init(Interpolator *interpolator, float reach, uint32_t taps) {
 void envelope_init(Envelope *envelope, float reach) {
     Fit fit;
     const uint32_t count = 2 * (uint32_t)ceilf(reach) + 7;
-    double weights[MOST_TAPS / 2];
+    double weights[MOST_TAPS / 2] = {0};
     begin_fit(&fit, &envelope->interpolator, reach, 2 * count, 2);
     for (uint32_t j = 0; j < count; j++) weights[j] = 1;
     Extremes worst = fit_taps(&fit, ENVELOPE_RIDGE, weights);
