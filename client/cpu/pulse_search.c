@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 
 enum {
     TERM_COUNTS = MOST_TERMS - FEWEST_TERMS + 1,
     MOST_BINS = 2 * MOST_LANES,
-    LONGEST_ACROSS_BINS = 8192, // a longer segment of MOST_BINS bins would not stay in cache
     POINTS_BETWEEN_PAUSES = 1 << 20,
 };
 
@@ -32,16 +32,24 @@ typedef struct {
     float mean, slack;
 } Series;
 
+// Lanes across bins are twice as fast as lanes along time, unless too few are filled or the points outgrow
+// the caches.
+static bool folds_one_bin(const LengthPlan *at) {
+    return at->segment_length > (at->length < MOST_BINS ? 1U << 12 : 1U << 15);
+}
+
 PulseSearch *pulse_search_create(const Plan *plan, Error *error) {
     PulseSearch *search = allocate(1, sizeof *search, error);
     if (!search) return NULL;
-    size_t longest = 0, points = (size_t)(LONGEST_ACROSS_BINS + MOST_TERMS) * MOST_BINS;
-    for (size_t log_length = 0; log_length < LOG_LENGTHS; log_length++) {
-        const LengthPlan *at = &plan->lengths[log_length];
-        if (at->pulse_pair_count && at->segment_length > longest) longest = at->segment_length;
+    size_t longest = 0, points = 0;
+    for (const LengthPlan *at = plan->lengths; at < plan->lengths + LOG_LENGTHS; at++) {
+        if (at->pulse_pair_count == 0) continue;
+        longest = MAX(longest, at->segment_length);
+        points = MAX(points, (size_t)at->segment_length * (folds_one_bin(at) ? 1 : MOST_BINS));
     }
-    search->points = allocate_aligned(points + longest, sizeof(int16_t), error);
-    search->scratch = allocate_aligned((points + longest) / 2, sizeof(int16_t), error);
+    points += (size_t)4 * MOST_TERMS * MOST_BINS; // for what the kernels read and write past the end
+    search->points = allocate_aligned(points, sizeof(int16_t), error);
+    search->scratch = allocate_aligned(points, sizeof(int16_t), error);
     search->series = allocate(longest, sizeof(float), error);
     search->sums = allocate(longest, sizeof(float), error);
     bool made = search->points && search->scratch && search->series && search->sums;
@@ -222,7 +230,7 @@ static bool fold_many_bins(PulseSearch *search, Job *job, const Powers *powers, 
 }
 
 bool search_pulses(PulseSearch *search, Job *job, const Powers *powers, uint32_t first, uint32_t end) {
-    const bool one_bin = search->at->segment_length > LONGEST_ACROSS_BINS;
+    const bool one_bin = folds_one_bin(search->at);
     const uint32_t step = one_bin ? 1 : 2 * job->setup->kernels->lanes;
     for (uint32_t slot = first; slot < end; slot += step) {
         if (!job_owns(job, slot / step)) continue;
