@@ -5,6 +5,11 @@
 typedef enum { PASSED, FAILED, SKIPPED } Verdict;
 
 static jmp_buf escape;
+static const char *filter = "*";
+
+void cmocka_set_test_filter(const char *pattern) {
+    filter = pattern;
+}
 
 void skip(void) {
     longjmp(escape, SKIPPED);
@@ -45,6 +50,7 @@ int _cmocka_run_group_tests(const char *name, const struct CMUnitTest *tests, si
     if (setup && setup(&shared) != 0) return 1;
     int failures = 0;
     for (const struct CMUnitTest *test = tests; test < tests + count; test++) {
+        if (strncmp(test->name, filter, strcspn(filter, "*")) != 0) continue;
         printf("[ RUN ] %s: %s\n", name, test->name);
         fflush(stdout);
         Verdict verdict = run_case(test, shared ? shared : test->initial_state);

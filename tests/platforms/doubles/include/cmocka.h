@@ -37,6 +37,9 @@ int _cmocka_run_group_tests(const char *name, const struct CMUnitTest *tests, si
 #define cmocka_run_group_tests(tests, setup, teardown)                                                       \
     _cmocka_run_group_tests(#tests, tests, sizeof(tests) / sizeof *(tests), setup, teardown)
 
+// It takes the names that begin as the pattern does.
+void cmocka_set_test_filter(const char *pattern);
+
 void skip(void);
 void cmocka_require(bool holds, const char *claim, const char *file, int line);
 bool cmocka_same_text(const char *text, const char *expected);
