@@ -181,8 +181,10 @@ def shares(tones: list[Tone], hits: list[Hit], leeway_hz: float) -> str:
         / len(tones)
         for level in levels
     ]
-    half = levels[-1] + (levels[1] - levels[0]) * (0.5 - sum(found))  # the area above the curve
-    return f"{', '.join(f'{level:+d}: {share:.0%}' for level, share in zip(levels, found))} | {half:+.1f}"
+    half = f"{levels[-1] + (levels[1] - levels[0]) * (0.5 - sum(found)):+.1f}"  # by the area under the curve
+    if found[0] > 0.5 or found[-1] < 0.5:
+        half = f"under {levels[0]:+d}" if found[0] > 0.5 else f"over {levels[-1]:+d}"
+    return f"{', '.join(f'{level:+d}: {share:.0%}' for level, share in zip(levels, found))} | {half}"
 
 
 def measure_case(case: Case, arguments: argparse.Namespace, rng: np.random.Generator, folder: Path) -> None:

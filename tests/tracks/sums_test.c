@@ -114,7 +114,7 @@ static void check_case(const Subjects *subjects, const Case *the) {
     size_t boxes = 0;
     TreeTracks expected = walk_every_track(&pass, &boxes);
     assert_true(expected.count > boxes / 20 && (the->at_limits || expected.count < boxes));
-    qsort(expected.items, expected.count, sizeof(TreeTrack), by_bytes);
+    if (expected.items) qsort(expected.items, expected.count, sizeof(TreeTrack), by_bytes);
     for (const Subject *subject = subjects->items; subject < subjects->items + subjects->count; subject++) {
         TreeTracks sent = {0};
         Error error;
