@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 
 RATE, SECONDS, CENTRE = 48000, 300, 1420e6
 START = "2026-03-01T00:00:00+00:00"
-TONES_A_LEVEL = 16
+TONES_A_LEVEL, PEER_RECORDINGS = 16, 2
 SURE_ODDS = 0.01  # in a whole recording
 
 
@@ -36,12 +36,16 @@ class Case:
     coherences: tuple[float, ...] = (2.5,)
     peer_levels: range = range(0)
 
+    @property
+    def max_drift(self) -> float:
+        return 32 if self.drifts[1] > 4 else self.drifts[1]
+
 
 CASES = {
     "steady": Case(
-        "steady, to ±4 Hz/s", range(-8, -1), coherences=(1.2, 2.5, 5), peer_levels=range(-2, 12, 2)
+        "steady, to ±4 Hz/s", range(-8, -1), coherences=(1.2, 2.5, 5), peer_levels=range(-4, 12, 2)
     ),
-    "slow": Case("steady, to ±0.1 Hz/s", range(-8, -1), (0, 0.1), peer_levels=range(-4, 3)),
+    "slow": Case("steady, to ±0.1 Hz/s", range(-8, -1), (0, 0.1), peer_levels=range(-5, 3)),
     "fast": Case("steady, ±29 to 31 Hz/s", range(-8, -1), (29, 31)),
     "wander": Case("wanders 1 Hz a minute", range(-5, 2), wander_hz=1, coherences=(0.6, 1.2, 2.5)),
     "stagger": Case("wanders 5 Hz a minute", range(-1, 6), wander_hz=5, coherences=(0.6, 1.2, 2.5)),
@@ -63,17 +67,15 @@ class Hit:
     strength: float
 
 
-def draw_tones(case: Case, levels: range, rng: np.random.Generator) -> list[Tone]:
-    shuffled = rng.permutation(np.repeat(levels, TONES_A_LEVEL))
-    reach = 0.45 * RATE - case.drifts[1] * SECONDS / 2
+def draw_tones(case: Case, levels: range, each: int, rng: np.random.Generator) -> list[Tone]:
+    """They are evenly spaced at the start."""
+    shuffled = rng.permutation(np.repeat(levels, each))
+    drifts = rng.choice([-1, 1], len(shuffled)) * rng.uniform(*case.drifts, len(shuffled))
+    reach = 0.46 * RATE - case.drifts[1] * SECONDS
+    starts = np.linspace(-reach, reach, len(shuffled)) + rng.uniform(-20, 20, len(shuffled))
     return [
-        Tone(
-            int(level),
-            hz + rng.uniform(-50, 50),
-            rng.choice([-1, 1]) * rng.uniform(*case.drifts),
-            rng.random(),
-        )
-        for level, hz in zip(shuffled, np.linspace(-reach, reach, len(shuffled)))
+        Tone(int(level), hz + drift * SECONDS / 2, drift, rng.random())
+        for level, hz, drift in zip(shuffled, starts, drifts)
     ]
 
 
@@ -156,7 +158,7 @@ def write_filterbank(recording: Path, averaged: int, path: Path) -> None:
 def search_with_peer(program: str, recording: Path, max_drift: float, averaged: int) -> list[Hit]:
     with tempfile.TemporaryDirectory(dir=recording.parent) as folder:
         write_filterbank(recording, averaged, Path(folder, "tones.fil"))
-        flags = ["--max_drift", str(max_drift), "--min_drift", "0", "--snr", "4", "--n_coarse_chan", "1"]
+        flags = ["--max_drift", str(max_drift), "--min_drift", "0", "--snr", "5", "--n_coarse_chan", "1"]
         subprocess.run(
             [program, "tones.fil", *flags, "--blank_dc", "n"], cwd=folder, check=True, capture_output=True
         )
@@ -165,72 +167,61 @@ def search_with_peer(program: str, recording: Path, max_drift: float, averaged: 
     return [Hit(row[3] * 1e6 - CENTRE + row[1] * SECONDS / 2, row[1], row[2]) for row in rows]
 
 
-def shares(tones: list[Tone], hits: list[Hit], leeway_hz: float) -> str:
-    """The share found at each level, as a table's cell, and the level at which it is a half."""
-    levels = sorted({tone.level for tone in tones})
-    found = [
-        sum(
-            any(
-                abs(hit.hz - tone.hz) < leeway_hz and abs(hit.drift - tone.drift) < leeway_hz / 40
-                for hit in hits
-            )
-            for tone in tones
-            if tone.level == level
-        )
-        * len(levels)
-        / len(tones)
-        for level in levels
-    ]
-    half = f"{levels[-1] + (levels[1] - levels[0]) * (0.5 - sum(found)):+.1f}"  # by the area under the curve
-    if found[0] > 0.5 or found[-1] < 0.5:
-        half = f"under {levels[0]:+d}" if found[0] > 0.5 else f"over {levels[-1]:+d}"
-    return f"{', '.join(f'{level:+d}: {share:.0%}' for level, share in zip(levels, found))} | {half}"
+def outcomes(tones: list[Tone], hits: list[Hit], leeway_hz: float) -> list[tuple[int, bool]]:
+    def is_of(hit: Hit, tone: Tone) -> bool:
+        return abs(hit.hz - tone.hz) < leeway_hz and abs(hit.drift - tone.drift) < leeway_hz / 40
+
+    return [(tone.level, any(is_of(hit, tone) for hit in hits)) for tone in tones]
+
+
+def print_row(case: Case, search_name: str, found: list[tuple[int, bool]], seconds: float) -> None:
+    levels = sorted({level for level, _ in found})
+    shares = [float(np.mean([hit for level, hit in found if level == each])) for each in levels]
+    half = f"{levels[-1] + (levels[1] - levels[0]) * (0.5 - sum(shares)):+.1f}"  # by the area under the curve
+    if shares[0] > 0.5 or shares[-1] < 0.5:
+        half = f"under {levels[0]:+d}" if shares[0] > 0.5 else f"over {levels[-1]:+d}"
+    curve = ", ".join(f"{level:+d}: {share:.0%}" for level, share in zip(levels, shares))
+    print(f"| {case.name} | {search_name} | {curve} | {half} | {seconds:.1f} |", flush=True)
+
+
+def sure(hits: list[Hit]) -> list[Hit]:
+    return [hit for hit in hits if hit.strength > -math.log(SURE_ODDS)]
 
 
 def measure_case(case: Case, arguments: argparse.Namespace, rng: np.random.Generator, folder: Path) -> None:
-    recording, noise, max_drift = (
-        folder / "tones.ci8",
-        folder / "noise.ci8",
-        case.drifts[1] + (case.drifts[1] > 4),
-    )
-    tones = draw_tones(case, case.levels, rng)
-    record(tones, case.wander_hz, rng, recording)
+    tones = draw_tones(case, case.levels, TONES_A_LEVEL, rng)
+    record(tones, case.wander_hz, rng, folder / "tones.ci8")
     for coherence in case.coherences:
         before = cpu_seconds()
-        hits = search(arguments.starsift, recording, max_drift, coherence)
-        sure = [hit for hit in hits if hit.strength > -math.log(SURE_ODDS)]
-        cells = shares(tones, sure, 2 + 8 * case.wander_hz)
-        print(
-            f"| {case.name} | `--coherence {coherence}` | {cells} | {cpu_seconds() - before:.1f} |",
-            flush=True,
-        )
-    if not arguments.turboseti or not case.peer_levels:
-        return
-    tones = draw_tones(case, case.peer_levels, rng)
-    record(tones, 0, rng, recording)
+        hits = search(arguments.starsift, folder / "tones.ci8", case.max_drift, coherence)
+        found = outcomes(tones, sure(hits), 2 + 8 * case.wander_hz)
+        print_row(case, f"`--coherence {coherence}`", found, cpu_seconds() - before)
+
+
+def measure_peer(case: Case, arguments: argparse.Namespace, rng: np.random.Generator, folder: Path) -> None:
+    """turboSETI keeps one hit within the reach of its fastest drift, so a recording has few tones."""
+    noise, recordings = folder / "noise.ci8", {}
     record([], 0, rng, noise)
-    before = cpu_seconds()
-    sure = [
-        hit
-        for hit in search(arguments.starsift, recording, max_drift, 2.5)
-        if hit.strength > -math.log(SURE_ODDS)
-    ]
-    print(
-        f"| {case.name} | starsift, same samples | {shares(tones, sure, 2)} | {cpu_seconds() - before:.1f} |"
-    )
-    for name, averaged in (("2.9 Hz by 18 s", 54), ("2.9 Hz by 0.34 s", 1)):
-        bar = max(
-            (hit.strength for hit in search_with_peer(arguments.turboseti, noise, max_drift, averaged)),
-            default=4,
-        )
-        before = cpu_seconds()
-        hits = [
-            hit
-            for hit in search_with_peer(arguments.turboseti, recording, max_drift, averaged)
-            if hit.strength > bar
-        ]
-        cells = shares(tones, hits, 12 + max_drift * averaged / 3)
-        print(f"| {case.name} | turboSETI, {name} | {cells} | {cpu_seconds() - before:.1f} |", flush=True)
+    for number in range(PEER_RECORDINGS):
+        tones = recordings[folder / f"{number}.ci8"] = draw_tones(case, case.peer_levels, 4, rng)
+        record(tones, 0, rng, folder / f"{number}.ci8")
+    for name, averaged in (
+        ("starsift", 0),
+        ("turboSETI, 2.9 Hz by 18 s", 54),
+        ("turboSETI, 2.9 Hz by 0.34 s", 1),
+    ):
+        false = search_with_peer(arguments.turboseti, noise, case.max_drift, averaged) if averaged else []
+        bar = max((hit.strength for hit in false), default=0)
+        found, before = [], cpu_seconds()
+        for path, tones in recordings.items():
+            if averaged:
+                hits = search_with_peer(arguments.turboseti, path, case.max_drift, averaged)
+                found += outcomes(
+                    tones, [hit for hit in hits if hit.strength > bar], 12 + case.max_drift * averaged / 3
+                )
+            else:
+                found += outcomes(tones, sure(search(arguments.starsift, path, case.max_drift, 2.5)), 2)
+        print_row(case, name, found, (cpu_seconds() - before) / len(recordings))
 
 
 def measure_noise(arguments: argparse.Namespace, rng: np.random.Generator, folder: Path) -> None:
@@ -249,7 +240,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     parser.add_argument("--starsift", default="starsift", help="the program")
-    parser.add_argument("--turboseti", help="the program turboSETI, to run it on the same samples")
+    parser.add_argument("--turboseti", help="the program turboSETI, to compare the two instead")
     parser.add_argument("--cases", nargs="*", default=list(CASES), choices=CASES, help="which tones")
     parser.add_argument("--noise", type=int, default=20, help="recordings of pure noise")
     parser.add_argument("--seed", type=int, default=1, help="which tones and which noise")
@@ -259,7 +250,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="starsift-sensitivity-") as folder:
         try:
             for name in arguments.cases:
-                measure_case(CASES[name], arguments, rng, Path(folder))
+                measure = measure_peer if arguments.turboseti else measure_case
+                if CASES[name].peer_levels or not arguments.turboseti:
+                    measure(CASES[name], arguments, rng, Path(folder))
             if arguments.noise:
                 measure_noise(arguments, rng, Path(folder))
         except subprocess.CalledProcessError as trouble:
