@@ -1,4 +1,4 @@
-AC_INIT([starsift], [1.0.0])
+AC_INIT([starsift], [1.1.0])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 dnl Beside the Makefile it would have `all` start a second make, which races with the first one's other goals.

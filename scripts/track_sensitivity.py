@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 
 RATE, SECONDS, CENTRE = 48000, 300, 1420e6
 START = "2026-03-01T00:00:00+00:00"
-TONES_A_LEVEL, PEER_RECORDINGS = 16, 2
+TONES_A_LEVEL, PEER_TONES_A_LEVEL = 16, 8
 SURE_ODDS = 0.01  # in a whole recording
 
 
@@ -199,11 +199,12 @@ def measure_case(case: Case, arguments: argparse.Namespace, rng: np.random.Gener
 
 
 def measure_peer(case: Case, arguments: argparse.Namespace, rng: np.random.Generator, folder: Path) -> None:
-    """turboSETI keeps one hit within the reach of its fastest drift, so a recording has few tones."""
+    """turboSETI keeps one hit within some 2 kHz at ±4 Hz/s, so such a recording has few tones."""
     noise, recordings = folder / "noise.ci8", {}
     record([], 0, rng, noise)
-    for number in range(PEER_RECORDINGS):
-        tones = recordings[folder / f"{number}.ci8"] = draw_tones(case, case.peer_levels, 4, rng)
+    each = 2 if case.max_drift > 1 else PEER_TONES_A_LEVEL
+    for number in range(PEER_TONES_A_LEVEL // each):
+        tones = recordings[folder / f"{number}.ci8"] = draw_tones(case, case.peer_levels, each, rng)
         record(tones, 0, rng, folder / f"{number}.ci8")
     for name, averaged in (
         ("starsift", 0),
