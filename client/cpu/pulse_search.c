@@ -190,6 +190,8 @@ static bool sweep_terms(PulseSearch *search, Job *job, Points points, uint32_t t
         .scratch = search->scratch,
     };
     while (sweep.width < end) {
+        // Early in a search the bar rises fast, and under stale limits every width would raise an alarm.
+        if (fminf(job->bars.pulse, 1) > search->limits_bar + STALE_BAR) set_limits(search, job->bars.pulse);
         sweep.end_width = sweep.width + stretch < end ? sweep.width + stretch : end;
         uint32_t lanes = job->setup->kernels->sweep_folds(&sweep);
         if (lanes && !answer_alarms(search, job, points, &sweep, lanes)) return false;
@@ -200,7 +202,6 @@ static bool sweep_terms(PulseSearch *search, Job *job, Points points, uint32_t t
 }
 
 static bool sweep_points(PulseSearch *search, Job *job, Points points) {
-    if (fminf(job->bars.pulse, 1) > search->limits_bar + STALE_BAR) set_limits(search, job->bars.pulse);
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
         if (!sweep_terms(search, job, points, terms)) return false;
     }
