@@ -26,7 +26,7 @@ typedef struct {
 
 static void seek_only_peaks(Settings *settings) {
     settings->spike_thresh = 24;
-    settings->autocorr_thresh = 17.8;
+    settings->autocorr_thresh = 13;
     settings->pulse_max = settings->pulse_min = 1 << 15;
     settings->triplet_max = settings->triplet_min = 1 << 15;
     settings->chirp_resolution = 0.31;
@@ -50,9 +50,13 @@ static void fill_with_faint_peaks(Prepared *prepared, Header *header) {
         const double drift = widest * (i % 2 ? -1 : 1) * (i + 1) / 8,
                      time = seconds *
                             (i * 5 % prepared->plan.lengths[__builtin_ctz((uint32_t)length)].spectra + 0.5);
-        Injection tone = {INJECT_BEAM, 55 / length, (i < 2 ? 1.3 : i * i * 37.27) / seconds,
-                          drift,       time,        .width = seconds};
-        Injection repeat = {INJECT_REPEAT, 6.5 / sqrt(length), .drift = -drift * 0.8,
+        Injection tone = {INJECT_BEAM,
+                          (header->settings.autocorr_fftlen ? 36 : 55) / length,
+                          (i < 2 ? 1.3 : i * i * 37.27) / seconds,
+                          drift,
+                          time,
+                          .width = seconds};
+        Injection repeat = {INJECT_REPEAT, (length < 65536 ? 6 : 4.4) / sqrt(length), .drift = -drift * 0.8,
                             .period = (length / 4 - 5 - i * 301) / header->sample_rate};
         synth_inject(header, 1, &tone, prepared->samples);
         if (i % 3 == 1 && header->settings.autocorr_fftlen)
