@@ -1,6 +1,6 @@
 """The OpenCL package under Debian's BOINC client, which takes the Oclgrind simulator for a GPU.
 
-The simulator takes minutes over the self-test, so these run only if STARSIFT_BIG_CASES is set.
+The simulator is very slow over the self-test (see docs/opencl.md), so these need STARSIFT_BIG_CASES=1.
 """
 
 import os
@@ -42,7 +42,7 @@ def client(build, new_client, monkeypatch):
 
 
 def wait_for_end(client, task):
-    wait_for(lambda: task.exit_status is not None or "postponed" in client.log(), "its end", 3600, step=1)
+    wait_for(lambda: task.exit_status is not None or "postponed" in client.log(), "its end", 14400, step=1)
 
 
 def test_a_device_that_fails_its_self_test_postpones_the_task(client, project, small, monkeypatch):
