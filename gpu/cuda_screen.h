@@ -5,10 +5,10 @@
 
 typedef struct {
     int device;
-    bool portable;        // keep to cuFFT, single precision and 64 KiB of shared memory
+    bool portable;        // keep to cuFFT, and to 64 KiB of shared memory a block
     bool shares_nothing;  // give every pair a transform of its own
     size_t slice_bytes;   // the working set of one launch; 0: sized from the L2 cache
-    size_t shared_bytes;  // the most shared memory that a block may use; 0: all that the device has
+    size_t shared_bytes;  // the most shared memory to use of a multiprocessor; 0: all that the device has
     size_t memory_budget; // bytes of GPU memory; 0: what is free, up to 400 MiB
 } CudaOptions;
 

@@ -20,6 +20,7 @@ typedef struct {
     Resident resident;
     Stream streams[MAX_STRIPES_IN_FLIGHT];
     int oldest, in_flight;
+    Bars raised; // by the stripes that have been collected since the screen was last idle
 } GpuScreen;
 
 static size_t least_stream_bytes(const GpuScreen *gpu) {
@@ -95,6 +96,8 @@ static bool gpu_load(Screen *screen, const Prepared *prepared, StopToken stop_to
 
 static bool gpu_submit(Screen *screen, const Stripe *stripe, Error *error) {
     GpuScreen *gpu = (GpuScreen *)screen;
+    // A search that goes back empties the screen first, and may take back what was raised.
+    if (gpu->in_flight == 0) gpu->raised = (Bars){0};
     Stream *stream = &gpu->streams[(gpu->oldest + gpu->in_flight++) % screen->depth];
     return stream_start(stream, &gpu->resident, stripe, error);
 }
@@ -104,8 +107,12 @@ static bool gpu_collect(Screen *screen, StripeOutput *output, Error *error) {
     Stream *stream = &gpu->streams[gpu->oldest];
     gpu->oldest = (gpu->oldest + 1) % screen->depth;
     gpu->in_flight--;
-    return stream_finish(stream, &gpu->resident, output, error) &&
-           queue_read_laps(stream->workspace.queue, &screen->seconds, error);
+    if (!stream_finish(stream, &gpu->resident, gpu->raised, output, error)) return false;
+    if (output->status == STRIPE_SCREENED) {
+        gpu->raised.spike = fmaxf(gpu->raised.spike, output->raised.spike);
+        gpu->raised.autocorrelation = fmaxf(gpu->raised.autocorrelation, output->raised.autocorrelation);
+    }
+    return queue_read_laps(stream->workspace.queue, &screen->seconds, error);
 }
 
 static void gpu_unload(Screen *screen) {
@@ -151,7 +158,7 @@ Screen *gpu_screen_create(Device *device, size_t memory_budget, Error *error) {
         .gpu = device->number,
         .depth = 1,
         .stripe_seconds = 0.025,
-        .settle_seconds = 0.1,
+        .settle_seconds = 0.3,
         .costs = device->costs,
         .pair_seconds = gpu_pair_seconds,
         .load = gpu_load,

@@ -37,7 +37,7 @@ endif
 
 NVCC_WARNINGS = -Xcompiler -Wall,-Wextra
 if WERROR
-NVCC_WARNINGS += --Werror all-warnings -Xcompiler -Werror
+NVCC_WARNINGS += --Werror=all-warnings -Xcompiler -Werror
 endif
 
 SUFFIXES = .cu

@@ -15,7 +15,14 @@ enum {
     MOST_LAG_NODES = 16, // in a set
 };
 
-// Members are listed as Rates by rising size of chirp, with the positive pair first and the negative second.
+// A rate and its opposite. All arrays are by sign, with the positive first. Members lie by rising size.
+typedef struct {
+    uint64_t chirp; // its size
+    uint32_t pair[2];
+    // No spike, or autocorrelation, that was not cleared ranks higher. Infinite if nothing is known.
+    float spike_ceiling[2], lag_ceiling[2];
+} Member;
+
 typedef struct {
     uint32_t first_member; // the next node's is the end
     uint32_t first_above;  // of the members from its own rate up
@@ -31,9 +38,10 @@ typedef struct {
     uint32_t length, log_length, log_samples;
     uint32_t member_count; // of all nodes
     uint32_t in_half, negative;
-    uint32_t kept_nodes;           // how many nodes' lags are kept, in a ring; 0 without autocorrelations
-    float unit;                    // turns a cell's square into a share of the expected mean
-    float cell_error, lag_error;   // from rounding, in standard deviations
-    float spike_bar, autocorr_bar; // the least that matters
+    uint32_t kept_nodes;         // how many nodes' lags are kept, in a ring; 0 without autocorrelations
+    float unit;                  // turns a cell's square into a share of the expected mean
+    float cell_error, lag_error; // from rounding, in standard deviations
+    float spike_thresh;
+    float autocorr_bar; // the least that matters
     float weights[ENVELOPE_WEIGHTS];
 } NodeSet;

@@ -7,6 +7,10 @@
 
 #define NO_PAIR 0xFFFFFFFFU
 
+// Several times the worst error measured: tests/screens/stages_test prints the shares.
+#define HALF_PRECISION_RELATIVE 0.01f
+#define HALF_PRECISION_LEAKAGE 0.006f
+
 // In half precision every value is two lanes: a pair, and its twin at the opposite drift rate.
 // In single precision there is only the first.
 typedef struct {
@@ -62,6 +66,7 @@ typedef struct {
     uint32_t keeps_power;                                           // for any of the last three
 
     uint32_t in_half;  // precision
+    uint32_t careful;  // no stage may use less than single precision
     uint32_t log_rows; // bin b's power is in column (b % rows) * (length / rows) + b / rows
     float unit;        // turns a stored power into a share of the expected mean
     Precision precision;

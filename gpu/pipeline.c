@@ -4,8 +4,7 @@
 
 enum { ARENA_PARTS = 3, POWER_BYTES = 4 };
 
-// Several times the worst error measured: tests/screens/stages_test prints the shares.
-static const Precision HALF_PRECISION = {0.01F, 0.006F};
+static const Precision HALF_PRECISION = {HALF_PRECISION_RELATIVE, HALF_PRECISION_LEAKAGE};
 
 // A kind of set, and what it takes of the arena for each rate.
 typedef struct {
@@ -31,6 +30,7 @@ static SetPlan plan_sets(const Resident *resident, const Run *run) {
     set.pulses = run->pulses;
     set.keeps_power = at->gaussians || at->triplets || run->pulses;
     set.in_half = run->in_half;
+    set.careful = run->careful;
     if (run->in_half) set.precision = HALF_PRECISION, set.unit = half_unit(run->log_length);
     set.fold_scale_error = resident->fold_scale_error[run->log_length];
     Needs needs = resident->device->stages->plan(resident->device, &set);
@@ -67,6 +67,7 @@ ArenaRange pipeline_arena_range(const Resident *resident) {
             SetPlan plan =
                 plan_sets(resident, &(Run){.log_length = (uint8_t)log_length,
                                            .pulses = at->pulse_pair_count > 0,
+                                           .careful = careful,
                                            .in_half = runs_in_half(resident->device, at, careful)});
             size_t rates = MIN(most_rates(&plan), at->pair_count);
             range.least = MAX(range.least, fixed_bytes(&plan) + bytes_a_rate(&plan));

@@ -5,9 +5,10 @@
 
 typedef struct {
     Rate rates[MAX_STRIPE_PAIRS];
+    Member members[MAX_STRIPE_PAIRS / 2 + 2 * LOG_LENGTHS];
     Node nodes[MOST_NODES];
     Run runs[2 * LOG_LENGTHS];
-    uint32_t rate_count, node_count, run_count;
+    uint32_t rate_count, member_count, node_count, run_count;
 } RateList;
 
 // Shares what it can in that arena, but for the lengths in `alone`, which are or-ed together.

@@ -21,11 +21,14 @@ typedef struct {
     size_t point_bytes, lag_bytes, summary_bytes;
 } SetShape;
 
+bool is_shareable(const LengthPlan *at) {
+    return at->spikes && !at->gaussians && !at->triplets && at->pulse_pair_count == 0 &&
+           at->length >= (at->autocorrelations ? SHORTEST_SHARED_AUTOCORRELATION : ENVELOPE_BINS);
+}
+
 bool may_share(const Device *device, const LengthPlan *at, bool in_half) {
-    uint32_t shortest = in_half ? device->half_path->shortest_shared_length : ENVELOPE_BINS;
-    return !device->shares_nothing && at->spikes && !at->gaussians && !at->triplets &&
-           at->pulse_pair_count == 0 && at->length >= shortest &&
-           (!at->autocorrelations || at->length >= SHORTEST_SHARED_AUTOCORRELATION);
+    return !device->shares_nothing && is_shareable(at) &&
+           (!in_half || at->length >= device->half_path->shortest_shared_length);
 }
 
 static unsigned log_of(size_t count) {
@@ -78,7 +81,8 @@ static SetShape shape_within(const Resident *resident, const Run *run, size_t ar
 
 void consider_sharing(const Resident *resident, const Stripe *stripe, size_t arena_bytes, Run *run) {
     const LengthPlan *at = &resident->prepared->plan.lengths[run->log_length];
-    if (!may_share(resident->device, at, run->in_half)) return;
+    // Before there is a bar, every pair would be a suspect.
+    if (!may_share(resident->device, at, run->in_half) || !(stripe->bars.spike > 0)) return;
     Run shared = *run;
     shared.groups = rate_groups(resident->prepared, stripe, at->length, shared_reach(at->autocorrelations));
     shared.node_count = shared.groups.count + (at->autocorrelations ? 2 * LAG_HALO : 0);
@@ -91,7 +95,7 @@ static int32_t first_group(const Run *run) {
     return -(int32_t)(run->node_count - run->groups.count) / 2;
 }
 
-void list_nodes(const Run *run, const Rate *members, Node *nodes) {
+void list_nodes(const Run *run, const Member *members, Node *nodes) {
     uint32_t in_group = 0, above = 0;
     for (uint32_t node = 0; node <= run->node_count; node++) {
         int32_t group = first_group(run) + (int32_t)node;
@@ -148,7 +152,7 @@ static void run_set(const SharedRun *run) {
     LAUNCH(run, part_lags, bins / 2 / DELAYS_A_THREAD, run->lag_points, run->lags, run->summaries);
     if (set->first_node + set->node_count >= LAG_TAPS)
         LAUNCH(run, bound_lags, (size_t)set->length / 2 << set->log_spectra << set->in_half, run->lags,
-               run->summaries, run->lag_interpolator, run->means, run->members, run->nodes, run->findings);
+               run->summaries, run->lag_interpolator, run->means, run->members, run->nodes);
     queue_lap(run->queue, STAGE_AUTOCORRELATIONS);
 }
 
@@ -180,7 +184,7 @@ static NodeSet first_set(const Resident *resident, const Run *run, SetShape shap
         .unit = run->in_half ? half_unit(run->log_length) : 1 / (float)at->length,
         .cell_error = run->in_half ? HALF_CELL_ERROR : SINGLE_CELL_ERROR,
         .lag_error = run->in_half ? HALF_LAG_ERROR : SINGLE_LAG_ERROR,
-        .spike_bar = fminf(bars.spike, workunit.spike_thresh),
+        .spike_thresh = workunit.spike_thresh,
         .autocorr_bar = fminf(bars.autocorrelation, workunit.autocorr_thresh),
     };
 }
@@ -202,7 +206,7 @@ void run_shared(const Resident *resident, const Workspace *workspace, const Run 
         .interpolator =
             address_plus(bounds, (size_t)((const char *)envelope - (const char *)&resident->bounds)),
         .lag_interpolator = address_plus(bounds, offsetof(SharedBounds, lags)),
-        .members = address_plus(workspace->rates.start, run->first_rate * sizeof(Rate)),
+        .members = address_plus(workspace->members.start, run->first_rate * sizeof(Member)),
         .nodes = address_plus(workspace->nodes.start, run->first_node * sizeof(Node)),
         .findings = workspace->findings.start,
     };

@@ -8,7 +8,8 @@ enum {
     MOST_NODES = MAX_STRIPE_PAIRS / PAIRS_A_NODE + LOG_LENGTHS,
 };
 
-// Whether any stripe could share that length's transforms.
+// Whether its searches allow a length to share transforms, and whether that device then would.
+bool is_shareable(const LengthPlan *at);
 bool may_share(const Device *device, const LengthPlan *at, bool in_half);
 
 // The most of an arena that it could use.
@@ -18,7 +19,7 @@ size_t sharing_arena_bytes(const Resident *resident, unsigned log_length);
 void consider_sharing(const Resident *resident, const Stripe *stripe, size_t arena_bytes, Run *run);
 
 // Fills in the run's nodes, and one more that ends their members.
-void list_nodes(const Run *run, const Rate *members, Node *nodes);
+void list_nodes(const Run *run, const Member *members, Node *nodes);
 
 // The run's members and nodes must be in the workspace.
 void run_shared(const Resident *resident, const Workspace *workspace, const Run *run, Bars bars);

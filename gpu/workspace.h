@@ -6,15 +6,15 @@
 
 typedef struct {
     Queue *queue;
-    DeviceBuffer arena, sums, floors, rates, nodes, findings;
+    DeviceBuffer arena, sums, floors, rates, members, nodes, findings;
 } Workspace;
 
 // A stripe's pairs that have one length and are searched alike.
 typedef struct {
     uint32_t first_rate, rate_count;
     uint8_t log_length;
-    bool pulses, in_half;
-    // If they share transforms, their rates are the members of nodes.
+    bool pulses, careful, in_half;
+    // If they share transforms there are nodes, and the rates are counted among the members.
     uint32_t first_node, node_count;
     RateGroups groups;
 } Run;

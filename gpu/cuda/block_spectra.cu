@@ -1,6 +1,7 @@
 // Fused spectra that fit in one block, and the tables of the fused path.
 #include "gpu/cuda/half_fft.cuh"
 #include "gpu/cuda/reduce.cuh"
+#include "workunits/limits.h"
 
 namespace {
 

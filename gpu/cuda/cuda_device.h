@@ -2,14 +2,14 @@
 #pragma once
 
 #include "gpu/cuda/cufft_plans.h"
+#include "gpu/cuda/fold_layout.h"
 #include "gpu/cuda_screen.h"
 #include "gpu/device.h"
 
 typedef struct {
     Device device;
-    unsigned multiprocessors;
+    Capacity capacity;
     size_t l2_bytes;
-    size_t shared_bytes; // the most that one block is to use
     CufftPlans *cufft;
 } CudaDevice;
 
@@ -41,6 +41,11 @@ bool cuda_ok(cudaError_t status, const char *doing, Error *error);
 
 // For calls that give something up. They fail only on a lost device, which its next use reports.
 void cuda_let_go(cudaError_t status);
+
+// A call that waits for the whole device spoils a graph that another screen's thread is recording. So all of
+// those, and the recording, stand between these two.
+void cuda_begin_alone(void);
+void cuda_end_alone(void);
 
 static inline bool cuda_launched(cudaError_t status, Error *error) {
     return cuda_ok(status, "starting a kernel", error);

@@ -1,6 +1,7 @@
 // Finds and starts CUDA's devices.
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "gpu/cuda/cuda_device.h"
@@ -9,8 +10,8 @@
 enum { OLDEST_GENERATION = 75, PORTABLE_SHARED_BYTES = 64 << 10, FUSED_QUEUES = 3, PORTABLE_QUEUES = 2 };
 
 // Measured on an H100.
-static const ByStage FUSED_COSTS = {{4e-14, 2.3e-14, 1.2e-12, 8e-13, 7e-14}};
-static const ByStage PORTABLE_COSTS = {{2.7e-13, 3.4e-13, 3e-12, 1.5e-12, 2.5e-13}};
+static const ByStage FUSED_COSTS = {{3e-14, 2.3e-14, 1.2e-12, 1e-12, 5e-14}};
+static const ByStage PORTABLE_COSTS = {{2e-13, 2.5e-13, 3e-12, 2e-12, 9e-14}};
 
 bool cuda_is_built(void) {
     return true;
@@ -51,7 +52,11 @@ static bool start_device(int number, struct cudaDeviceProp *properties, Error *e
         return FAIL(error, ERROR_DEVICE, "%.95s is too old: compute capability 7.5 or later is needed",
                     properties->name);
     // Before CUDA 12, only a call such as the second makes the context.
-    return cuda_ok(cudaSetDevice(number), "starting", error) && cuda_ok(cudaFree(NULL), "starting", error);
+    cuda_begin_alone();
+    bool started =
+        cuda_ok(cudaSetDevice(number), "starting", error) && cuda_ok(cudaFree(NULL), "starting", error);
+    cuda_end_alone();
+    return started;
 }
 
 CudaDevice *cuda_device_open(const CudaOptions *options, Error *error) {
@@ -59,11 +64,14 @@ CudaDevice *cuda_device_open(const CudaOptions *options, Error *error) {
     CudaDevice *cuda =
         start_device(options->device, &properties, error) ? allocate(1, sizeof *cuda, error) : NULL;
     if (!cuda) return NULL;
-    cuda->multiprocessors = (unsigned)properties.multiProcessorCount;
     cuda->l2_bytes = (size_t)properties.l2CacheSize;
-    cuda->shared_bytes = properties.sharedMemPerBlockOptin;
-    size_t shared_bytes = options->portable ? PORTABLE_SHARED_BYTES : options->shared_bytes;
-    if (shared_bytes && shared_bytes < cuda->shared_bytes) cuda->shared_bytes = shared_bytes;
+    cuda->capacity = (Capacity){(uint32_t)properties.multiProcessorCount,
+                                properties.sharedMemPerMultiprocessor, properties.sharedMemPerBlockOptin};
+    if (options->shared_bytes)
+        cuda->capacity.shared_bytes = MIN(cuda->capacity.shared_bytes, options->shared_bytes);
+    cuda->capacity.shared_bytes_a_block =
+        MIN(cuda->capacity.shared_bytes_a_block,
+            options->portable ? PORTABLE_SHARED_BYTES : cuda->capacity.shared_bytes);
     bool fused = !options->portable;
     cuda->device = (Device){
         .methods = &CUDA_METHODS,

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/os/process.h"
 #include "config.h"
+#include "gpu/cuda/cuda_device.h"
 
 #define TEXT_OF(number) #number
 #define LIBRARY_NAME(major) LIBRARY_FILE("cufft", TEXT_OF(major))
@@ -65,19 +66,29 @@ static bool make_plan(const CufftPlans *plans, CufftCall call, CachedPlan *plan,
                        cufft_ok(status, "planning", error));
 }
 
-bool cufft_transform(CufftPlans **created, CufftCall call, cudaStream_t stream, Error *error) {
-    if (!*created) *created = load_library(error);
-    CufftPlans *plans = *created;
-    if (!plans) return false;
-    CachedPlan *plan = &plans->cached[call.real][call.log_length][call.log_points];
-    if (!plan->made && !make_plan(plans, call, plan, error)) return false;
-
+static bool run_plan(const CufftPlans *plans, const CachedPlan *plan, CufftCall call, cudaStream_t stream,
+                     Error *error) {
     cufftResult status = plans->cufftSetStream(plan->handle, stream);
     if (!status) status = plans->cufftSetWorkArea(plan->handle, call.work);
     if (!status)
         status = call.real ? plans->cufftExecR2C(plan->handle, call.in, call.out)
                            : plans->cufftExecC2C(plan->handle, call.in, call.out, CUFFT_INVERSE);
     return cufft_ok(status, "transforming", error);
+}
+
+static CachedPlan *plan_for(CufftPlans *plans, CufftCall call) {
+    return &plans->cached[call.real][call.log_length][call.log_points];
+}
+
+bool cufft_transform(CufftPlans **plans, CufftCall call, cudaStream_t stream, Error *error) {
+    if (*plans && plan_for(*plans, call)->made)
+        return run_plan(*plans, plan_for(*plans, call), call, stream, error);
+    cuda_begin_alone();
+    if (!*plans) *plans = load_library(error);
+    bool done = *plans && make_plan(*plans, call, plan_for(*plans, call), error) &&
+                run_plan(*plans, plan_for(*plans, call), call, stream, error);
+    cuda_end_alone();
+    return done;
 }
 
 void cufft_plans_destroy(CufftPlans *plans) {

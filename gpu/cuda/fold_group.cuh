@@ -1,11 +1,17 @@
 // Folds one column at all the periods of one width and at all their levels, and finds the highest score.
 //
 // Points are power / mean - 1. A point of level k is the sum of two of level k - 1, so a thread works depth
-// first and keeps one partial sum for each level. Shared memory is what binds, so loads are shared: the
-// periods of a width differ by less than a spectrum, and a thread takes up to three neighbouring positions,
-// which with five terms is 23 loads for 60 points added. The LIGHT kind takes one position at a time.
+// first and keeps one partial sum for each level.
+//
+// Nearly every group is ruled out by a bound on its score that takes half the work:
+// - Level 0 is left out. A sum of level 1 adds TERMS points to one of level 0, and none is below -1.
+// - So each term's two halves can be added first, once for all the periods.
+// - With the top level's width rounded up, the levels below take in the middles that odd widths drop.
+// - A thread takes several neighbouring positions, which share loads and partial sums.
+// It also tries a few folds that do not exist, which can only raise it.
 #pragma once
 
+#include "gpu/cuda/fold_layout.h"
 #include "gpu/cuda/values.cuh"
 
 // The distance between the two halves of a level.
@@ -13,9 +19,22 @@ __device__ inline uint32_t second_half(uint32_t width, uint32_t level) {
     return ((width >> level) + 1) / 2;
 }
 
-template <class Value, int TERMS, bool LIGHT>
-struct GroupFolder {
-    static constexpr int PERIODS = TERMS - 1, DEEPEST = LIGHT ? DEEPEST_LIGHT_LEVEL : DEEPEST_THREAD_LEVEL;
+// One thread's part in a group.
+template <class Value>
+struct FoldShare {
+    const Value *column;
+    Value *scratch;
+    uint32_t width, log_columns;
+    uint32_t member, team; // among the threads that share the column
+    uint32_t thread_level, levels;
+    float own_scale; // each thread of the warp holds one level's
+};
+
+template <class Value, int TERMS, int DEEPEST, bool BOUND>
+struct GroupFolder : FoldShare<Value> {
+    static constexpr int PERIODS = TERMS - 1;
+    using Share = FoldShare<Value>;
+    using Share::member, Share::team, Share::thread_level, Share::width;
 
     // Of each period at SPAN neighbouring positions.
     template <int SPAN>
@@ -27,35 +46,38 @@ struct GroupFolder {
         }
     };
 
-    const FoldLayout &layout;
-    const Value *column;
-    Value *scratch;
-    uint32_t width;
-    uint32_t member, team;       // among the threads that share the column
     Value top[DEEPEST + 1] = {}; // by level
     Value present[PERIODS] = {}; // 1, or for a period that does not exist NaN, which is never the higher
 
-    __device__ uint32_t thread_level() const {
-        return layout.thread_level[TERMS - FEWEST_TERMS];
+    // The sums are bracketed so that neighbouring periods and positions have parts in common.
+    template <int SPAN>
+    __device__ __forceinline__ Sums<SPAN> lowest_level(const Value *point) const {
+        Value terms[TERMS][SPAN + PERIODS];
+#pragma unroll
+        for (uint32_t term = 0; term < TERMS; term++) {
+            const Value *first = point + term * width, *second = first + second_half(width, 0);
+#pragma unroll
+            for (uint32_t i = 0; i < SPAN + fold_offset({TERMS, PERIODS - 1}, term); i++)
+                terms[term][i] = BOUND ? first[i] + second[i] : first[i];
+        }
+        Sums<SPAN> sums;
+#pragma unroll
+        for (uint32_t i = 0; i < PERIODS * SPAN; i++) {
+            auto term = [&](uint32_t k) {
+                return terms[k][i / PERIODS + fold_offset({TERMS, i % PERIODS}, k)];
+            };
+            Value front = TERMS == 3 ? term(0) : term(0) + term(1), back = term(TERMS - 2) + term(TERMS - 1);
+            if constexpr (TERMS == 5) back = term(2) + back;
+            sums.of[i] = BOUND ? front + back : multiply_add(back, present[i % PERIODS], front);
+        }
+        return sums;
     }
 
     template <int LEVEL, int SPAN>
     __device__ __forceinline__ Sums<SPAN> subtree(const Value *point, uint32_t level) {
         Sums<SPAN> sums = {};
-        if constexpr (LEVEL == 0) {
-#pragma unroll
-            for (int i = 0; i < PERIODS * SPAN; i++) {
-                sums.of[i] = point[i / PERIODS];
-#pragma unroll
-                for (int term = 1; term < TERMS; term++) {
-                    Value added =
-                        (point +
-                         term * width)[i / PERIODS + fold_offset({TERMS, uint32_t(i % PERIODS)}, term)];
-                    // The last term is the one that no two periods share.
-                    sums.of[i] = term < PERIODS ? sums.of[i] + added
-                                                : multiply_add(added, present[i % PERIODS], sums.of[i]);
-                }
-            }
+        if constexpr (LEVEL == (BOUND ? 1 : 0)) {
+            sums = lowest_level<SPAN>(point);
         } else if constexpr (LEVEL <= UNROLLED_LEVEL) {
             sums = subtree<LEVEL - 1, SPAN>(point, level);
             sums.add(subtree<LEVEL - 1, SPAN>(point + second_half(width, LEVEL - 1), level));
@@ -72,56 +94,55 @@ struct GroupFolder {
         return sums;
     }
 
+    template <int SPAN, int LEVEL = UNROLLED_LEVEL>
+    __device__ __forceinline__ Sums<SPAN> tree(const Value *point, uint32_t level) {
+        if constexpr (LEVEL > DEEPEST)
+            return tree<SPAN, DEEPEST>(point, level);
+        else {
+            if constexpr (!BOUND && LEVEL > 0)
+                if (level < LEVEL) return tree<SPAN, LEVEL - 1>(point, level);
+            return subtree<(LEVEL == UNROLLED_LEVEL ? DEEPEST : LEVEL), SPAN>(point, level);
+        }
+    }
+
+    __device__ Value *scratch_at(uint32_t position, int period) const {
+        return Share::scratch +
+               ((period * covering_width(width, thread_level) + position) << Share::log_columns);
+    }
+
     // One round of SPAN positions a thread, from `first` up to `end`. Spare threads repeat the last
-    // positions.
+    // positions. The thread level is left in the scratch, if there are more.
     template <int SPAN>
-    __device__ __forceinline__ uint32_t fold_round(uint32_t level, uint32_t first, uint32_t end, bool keep) {
+    __device__ __forceinline__ uint32_t fold_round(uint32_t level, uint32_t first, uint32_t end) {
         uint32_t own = first + SPAN * member, position = min(own, end - SPAN);
-        Sums<SPAN> sums;
-        if (SPAN > 1 || level >= UNROLLED_LEVEL)
-            sums = subtree<DEEPEST, SPAN>(column + position, level);
-        else if (level == 2)
-            sums = subtree<2, SPAN>(column + position, level);
-        else if (level == 1)
-            sums = subtree<1, SPAN>(column + position, level);
-        else
-            sums = subtree<0, SPAN>(column + position, level);
-        if (keep) {
+        Sums<SPAN> sums = tree<SPAN>(Share::column + position, level);
+        if (DEEPEST >= UNROLLED_LEVEL && level == thread_level && level + 1 < Share::levels) {
 #pragma unroll
             for (int i = 0; i < PERIODS * SPAN; i++)
                 if (position + i / PERIODS >= own)
-                    scratch_at(position + i / PERIODS)[i % PERIODS * period_stride()] = sums.of[i];
+                    *scratch_at(position + i / PERIODS, i % PERIODS) = sums.of[i];
         }
         return SPAN * team;
     }
 
-    __device__ Value *scratch_at(uint32_t position) const {
-        return scratch + (position << layout.log_columns);
+    // An even span would put a team's threads in each other's banks, and more kinds of round would not stay
+    // in the instruction cache.
+    __device__ __forceinline__ void bound_alone() {
+        uint32_t end = covering_width(width, thread_level), done = 0;
+#pragma unroll 1
+        while (done + team < end) done += fold_round<BOUND_SPAN>(thread_level, done, end);
+        if (done < end) fold_round<1>(thread_level, done, end);
     }
 
-    __device__ uint32_t period_stride() const {
-        return width >> thread_level() << layout.log_columns;
-    }
-
-    // Folds up to the thread level, and leaves that level in the scratch if there are more.
     // Halving an odd width drops its middle point, which still counts at its own level and those below.
     __device__ __forceinline__ void fold_alone() {
-        uint32_t top_level = thread_level(), dropping_levels = width & ((1 << top_level) - 1);
-        uint32_t top_width = width >> top_level, done = 0;
-        bool keep = !LIGHT && top_level + 1 < layout.levels, wide = !LIGHT && top_level >= UNROLLED_LEVEL;
-        // Two positions each would put a team's threads in each other's banks, so only a lone one takes two.
-        uint32_t too_few_for_three = team > 1 ? team : 2;
+        uint32_t top_width = width >> thread_level, dropping_levels = width & ((1 << thread_level) - 1);
 #pragma unroll 1
-        while (wide && done + too_few_for_three < top_width)
-            done += fold_round<3>(top_level, done, top_width, keep);
-        if (wide && team == 1 && done + 2 == top_width)
-            done += fold_round<2>(top_level, done, top_width, keep);
-#pragma unroll 1
-        while (done < top_width || dropping_levels) {
+        for (uint32_t done = 0; done < top_width || dropping_levels;) {
             bool at_top = done < top_width;
-            uint32_t level = at_top ? top_level : __ffs(dropping_levels) - 1,
+            uint32_t level = at_top ? thread_level : __ffs(dropping_levels) - 1,
                      first = at_top ? done : width >> (level + 1);
-            done += fold_round<1>(level, first, at_top ? top_width : first + 1, keep && at_top);
+            done += fold_round<1>(level, first, at_top ? top_width : first + 1);
             if (!at_top) dropping_levels &= dropping_levels - 1;
         }
     }
@@ -132,37 +153,36 @@ struct GroupFolder {
         __syncwarp();
 #pragma unroll 1
         for (uint32_t position = member; position < width >> level; position += team) {
-            Value *point = scratch_at(position),
-                  *partner = scratch_at(position + second_half(width, level - 1));
             Sums<1> sums;
             for (int p = 0; p < PERIODS; p++)
-                sums.of[p] = point[p * period_stride()] + partner[p * period_stride()];
-            for (int p = 0; p < PERIODS; p++) point[p * period_stride()] = sums.of[p];
+                sums.of[p] =
+                    *scratch_at(position, p) + *scratch_at(position + second_half(width, level - 1), p);
+            for (int p = 0; p < PERIODS; p++) *scratch_at(position, p) = sums.of[p];
             for (Value sum : sums.of) highest = higher(highest, sum);
         }
         return highest;
     }
 
-    // Of this thread's share of the positions, or 0 if that is higher. `scales` are by level.
-    __device__ __forceinline__ Value score(const float *scales, uint32_t segment_length) {
-        // Each thread fetches one level's scale, long before it is needed.
-        float own_scale = __ldg(scales + min(threadIdx.x % WARP, layout.levels - 1));
+    // Of this thread's share of the positions, or 0 if that is higher.
+    __device__ __forceinline__ Value score(uint32_t segment_length) {
+        if constexpr (BOUND) {
+            bound_alone();
+            top[0] = top[1] + splat<Value>(TERMS);
+        } else {
 #pragma unroll
-        for (int p = 0; p < PERIODS; p++)
-            present[p] =
-                splat<Value>(fold_exists(fold_in_group({TERMS, width}, p), segment_length) ? 1 : NAN);
-        fold_alone();
+            for (int p = 0; p < PERIODS; p++)
+                present[p] =
+                    splat<Value>(fold_exists(fold_in_group({TERMS, width}, p), segment_length) ? 1 : NAN);
+            fold_alone();
+        }
         Value highest = splat<Value>(0);
-        auto count = [&, scale = splat<Value>(own_scale)](uint32_t level, Value highest_sum) {
+        auto count = [&, scale = splat<Value>(Share::own_scale)](uint32_t level, Value highest_sum) {
             highest = higher(highest, highest_sum * __shfl_sync(WHOLE_WARP, scale, level));
         };
 #pragma unroll
-        for (uint32_t level = 0; level <= DEEPEST; level++) {
-            if (level > thread_level()) break;
-            count(level, top[level]);
-        }
+        for (uint32_t level = 0; level <= DEEPEST; level++) count(level, top[level]);
 #pragma unroll 1
-        for (uint32_t level = thread_level() + 1; !LIGHT && level < layout.levels; level++)
+        for (uint32_t level = thread_level + 1; DEEPEST >= UNROLLED_LEVEL && level < Share::levels; level++)
             count(level, fold_together(level));
         __syncwarp();
         return highest;

@@ -1,11 +1,15 @@
 #include "gpu/cuda/fold_layout.h"
 
 #include <math.h>
+#include <sys/param.h>
 
-enum { WARP = 32, LOG_WARP = 5, VALUE_BYTES = 4, RESERVED_BYTES = 1 << 10 };
+enum { WARP = 32, LOG_WARP = 5, VALUE_BYTES = 4, RESERVED_BYTES = 1 << 10, GLOBAL_WARPS = 4 };
 
-// Idle threads and odd widths cost a warp most of a round of positions, so its scratch should hold several.
-enum { AMPLE_SCRATCH = 1700, SCANT_SCRATCH = 600 };
+// A thread's last round of positions is partly idle, so it should have several, if the scratch can hold them.
+enum { FEWEST_POSITIONS = 5, AMPLE_SCRATCH = 1700, SCANT_SCRATCH = 400 };
+
+// No sum of powers over their mean is more than the segment's length.
+enum { LONGEST_IN_HALF = 60000 };
 
 // Folding a tile takes about this many times n^2 * columns / 32 clock cycles.
 static const double CYCLES = 0.3, GLOBAL_SLOWDOWN = 4;
@@ -24,25 +28,23 @@ static void number_groups(const PairSet *set, FoldLayout *layout) {
 }
 
 // The scratch grows beyond `scratch_values` only if a thread can go no deeper.
-static void spread_lanes(const PairSet *set, uint32_t log_columns, uint32_t scratch_values,
-                         FoldLayout *layout) {
-    uint32_t last_level = set->fold_levels - 1;
+static void spread_threads(const PairSet *set, uint32_t log_columns, uint32_t scratch_values,
+                           FoldLayout *layout) {
+    uint32_t last_level = set->fold_levels - 1, deepest = MIN(last_level, DEEPEST_THREAD_LEVEL(layout->kind));
+    uint32_t team = WARP >> log_columns;
     layout->log_columns = log_columns;
     // With columns an odd multiple of their threads apart, the 32 threads meet 32 different banks.
-    uint32_t threads = WARP >> log_columns;
-    layout->column_stride = ((set->segment_length + TILE_PADDING + threads - 1) / threads | 1) * threads;
-    layout->light = layout->tile_in_shared && threads == 1 && set->segment_length <= LONGEST_LIGHT_SEGMENT;
+    layout->column_stride = ((set->segment_length + TILE_PADDING + team - 1) / team | 1) * team;
     layout->scratch_values = 0;
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
-        uint32_t level = log_columns == LOG_WARP || last_level < UNROLLED_LEVEL ? last_level : UNROLLED_LEVEL;
-        if (level > DEEPEST_THREAD_LEVEL) level = DEEPEST_THREAD_LEVEL;
-        uint32_t values = (terms - 1) << log_columns, widest = widest_group(terms, set->segment_length);
-        while (level < last_level && level < DEEPEST_THREAD_LEVEL &&
-               values * (widest >> level) > scratch_values)
+        uint32_t values = (terms - 1) << log_columns, widest = widest_group(terms, set->segment_length),
+                 narrowest = layout->first_width[terms - FEWEST_TERMS], level = MIN(deepest, UNROLLED_LEVEL);
+        while (level < deepest && (team == 1 || narrowest >> (level + 1) >= FEWEST_POSITIONS * team ||
+                                   values * covering_width(widest, level) > scratch_values))
             level++;
-        values *= level < last_level ? widest >> level : 0;
         layout->thread_level[terms - FEWEST_TERMS] = level;
-        if (values > layout->scratch_values) layout->scratch_values = values;
+        if (level < last_level)
+            layout->scratch_values = MAX(layout->scratch_values, values * covering_width(widest, level));
     }
 }
 
@@ -51,52 +53,69 @@ static size_t tile_bytes(const FoldLayout *layout) {
 }
 
 static size_t shared_bytes(const FoldLayout *layout) {
-    return (layout->tile_in_shared ? tile_bytes(layout) : 0) +
+    return (layout->kind == TILES_GLOBAL ? 0 : tile_bytes(layout)) +
            (size_t)VALUE_BYTES * layout->warps * layout->scratch_values;
 }
 
 // Takes the smallest block of which enough fit on a multiprocessor to fill it.
-static bool choose_warps(size_t shared_limit, FoldLayout *layout) {
-    uint32_t wanted = layout->light ? LIGHT_FOLD_WARPS : FOLD_WARPS;
+static bool choose_warps(Capacity capacity, FoldLayout *layout) {
+    uint32_t wanted = FOLD_WARPS(layout->kind);
     for (uint32_t blocks = wanted; blocks > 0; blocks--) {
+        if (layout->kind == TILES_SHARED && wanted % blocks != 0) continue;
         layout->warps = wanted / blocks;
-        bool fit = blocks * (shared_bytes(layout) + RESERVED_BYTES) <= shared_limit + RESERVED_BYTES;
+        size_t bytes = shared_bytes(layout);
+        bool fit = bytes <= capacity.shared_bytes_a_block &&
+                   blocks * (bytes + RESERVED_BYTES) <= capacity.shared_bytes;
         if (fit && blocks * layout->warps >= wanted - wanted / 16) return true;
     }
     return false;
 }
 
-static bool fit_in_shared(const PairSet *set, size_t shared_limit, FoldLayout *layout) {
-    layout->tile_in_shared = true;
-    for (uint32_t log_columns = LOG_WARP; log_columns <= LOG_WARP; log_columns--)
-        for (uint32_t scratch = AMPLE_SCRATCH; scratch >= SCANT_SCRATCH && 1U << log_columns <= set->length;
-             scratch /= 2) {
-            spread_lanes(set, log_columns, scratch, layout);
-            if (choose_warps(shared_limit, layout)) return true;
+static bool fit_in_shared(const PairSet *set, Capacity capacity, FoldLayout *layout) {
+    for (int log_columns = (int)MIN(layout->log_row, LOG_WARP); log_columns >= 0; log_columns--) {
+        bool is_short = log_columns == LOG_WARP && set->fold_levels <= DEEPEST_THREAD_LEVEL(TILES_SHORT) + 1;
+        layout->kind = is_short ? TILES_SHORT : TILES_SHARED;
+        for (uint32_t scratch = AMPLE_SCRATCH; scratch >= SCANT_SCRATCH; scratch /= 2) {
+            spread_threads(set, (uint32_t)log_columns, scratch, layout);
+            if (choose_warps(capacity, layout)) return true;
         }
+    }
     return false;
 }
 
-FoldLayout fold_layout(const PairSet *set, size_t shared_limit, uint32_t multiprocessors) {
-    FoldLayout layout = {.levels = set->fold_levels};
-    number_groups(set, &layout);
-    if (!fit_in_shared(set, shared_limit, &layout)) {
-        layout.tile_in_shared = false;
-        spread_lanes(set, 0, AMPLE_SCRATCH / 2, &layout);
-        layout.warps = 4;
-        while (layout.warps > 1 && shared_bytes(&layout) > shared_limit) layout.warps /= 2;
-    }
-    layout.shared_bytes = shared_bytes(&layout);
+// The warps of a block run the same code at about the same time, which spares the instruction cache.
+static void join_tiles(Capacity capacity, FoldLayout *layout) {
+    uint32_t wanted = MAX(FOLD_WARPS(layout->kind) / 2 / layout->warps, 2);
+    layout->tiles = 1;
+    while (layout->kind == TILES_SHARED && layout->parts == 1 && layout->tiles < wanted &&
+           2 * layout->tiles * layout->warps <= FOLD_WARPS(layout->kind) &&
+           2 * layout->tiles << layout->log_columns <= 1U << layout->log_row &&
+           2 * layout->tiles * shared_bytes(layout) <= capacity.shared_bytes_a_block)
+        layout->tiles *= 2;
+}
 
-    double n = set->segment_length, slowdown = layout.tile_in_shared ? 1 : GLOBAL_SLOWDOWN;
+FoldLayout fold_layout(const PairSet *set, Capacity capacity) {
+    bool pairs_bins = !set->in_half && !set->careful && set->segment_length <= LONGEST_IN_HALF;
+    FoldLayout layout = {.in_half = set->in_half || pairs_bins, .log_row = set->log_length - pairs_bins};
+    number_groups(set, &layout);
+    if (!fit_in_shared(set, capacity, &layout)) {
+        layout.kind = TILES_GLOBAL;
+        spread_threads(set, 0, AMPLE_SCRATCH / 2, &layout);
+        layout.warps = GLOBAL_WARPS;
+        while (layout.warps > 1 && shared_bytes(&layout) > capacity.shared_bytes_a_block) layout.warps /= 2;
+    }
+
+    double n = set->segment_length, slowdown = layout.kind == TILES_GLOBAL ? GLOBAL_SLOWDOWN : 1;
     double tile_cycles = slowdown * CYCLES * n * n * (1U << layout.log_columns) / WARP + n;
-    double most_parts = (double)fold_group_count(&layout) / layout.warps;
+    double most_parts = (double)layout.group_end[FOLD_KINDS - 1] / layout.warps;
     layout.parts = (uint32_t)fmax(fmin(ceil(tile_cycles / BLOCK_CYCLES), most_parts), 1);
-    layout.blocks_a_launch =
-        multiprocessors * (uint32_t)fmax(LAUNCH_CYCLES / (tile_cycles / layout.parts), 1);
+    join_tiles(capacity, &layout);
+    layout.shared_bytes = layout.tiles * shared_bytes(&layout);
+    layout.blocks_a_launch = capacity.multiprocessors *
+                             (uint32_t)fmax(LAUNCH_CYCLES / (tile_cycles * layout.tiles / layout.parts), 1);
     return layout;
 }
 
 size_t fold_tile_bytes(const PairSet *set, const FoldLayout *layout) {
-    return layout->tile_in_shared ? 0 : tile_bytes(layout) * set->length * set->segment_count;
+    return layout->kind == TILES_GLOBAL ? tile_bytes(layout) * set->segment_count << layout->log_row : 0;
 }

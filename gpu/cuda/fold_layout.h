@@ -2,6 +2,8 @@
 //
 // A tile is one segment of a few columns. A warp takes a FoldGroup. Its threads spread over the columns
 // and, where a long segment leaves room for fewer than 32 of those, over positions in the fold too.
+// A column is 4 bytes wide. In half precision that is two lanes: a bin of two pairs or, from powers in single
+// precision, two neighbouring bins.
 #pragma once
 
 #include "client/folds.h"
@@ -10,34 +12,47 @@
 enum {
     FOLD_KINDS = MOST_TERMS - FEWEST_TERMS + 1,
     UNROLLED_LEVEL = 3, // up to here a thread's sums are straight code
-    DEEPEST_THREAD_LEVEL = 7,
-    // Warps on a multiprocessor. Short segments are more waiting than folding, so they have a light kernel
-    // that goes less deep and needs fewer registers.
-    FOLD_WARPS = 12,
-    LIGHT_FOLD_WARPS = 32,
-    DEEPEST_LIGHT_LEVEL = 5,
-    LONGEST_LIGHT_SEGMENT = 640,
-    TILE_PADDING = 8, // a group's first and last folds may not exist, and read past the segment
+    BOUND_SPAN = 3,     // the positions that a thread takes at once
+    TILE_PADDING = 8,   // folds that do not exist read past the segment
 };
 
-typedef struct {
+typedef enum {
+    TILES_SHORT, // more waiting than folding, so the kernel is light and has many warps
+    TILES_SHARED,
+    TILES_GLOBAL, // too long for shared memory
+} TileKind;
+
+// Registers limit both a multiprocessor's warps, and the level up to which a thread can sum alone.
+#define FOLD_WARPS(kind) ((kind) == TILES_SHORT ? 32 : (kind) == TILES_SHARED ? 16 : 12)
+#define DEEPEST_THREAD_LEVEL(kind) ((kind) == TILES_SHORT ? 2 : (kind) == TILES_SHARED ? 5 : 7)
+
+typedef struct FoldLayout {
+    TileKind kind;
+    bool in_half;
+    uint32_t log_row;                                        // the columns of a whole spectrum
     uint32_t first_width[FOLD_KINDS], group_end[FOLD_KINDS]; // by terms; groups are numbered throughout
-    uint32_t levels;
     // By terms: a thread sums up to this level alone, and the warp does the rest in its scratch.
     uint32_t thread_level[FOLD_KINDS];
     uint32_t log_columns, column_stride;
-    bool tile_in_shared, light;
-    uint32_t warps, scratch_values; // of a block; of each warp
+    uint32_t tiles;                 // of a block
+    uint32_t warps, scratch_values; // of a tile; of each warp
     uint32_t parts;                 // blocks that share a tile
     uint32_t blocks_a_launch;
     size_t shared_bytes;
 } FoldLayout;
 
-FoldLayout fold_layout(const PairSet *set, size_t shared_limit, uint32_t multiprocessors);
+typedef struct {
+    uint32_t multiprocessors;
+    size_t shared_bytes, shared_bytes_a_block; // of a multiprocessor, and the most that one block is to use
+} Capacity;
+
+FoldLayout fold_layout(const PairSet *set, Capacity capacity);
 
 // The global memory that one rate's tiles take, if they do not fit in shared memory.
 size_t fold_tile_bytes(const PairSet *set, const FoldLayout *layout);
 
-DEVICE_INLINE uint32_t fold_group_count(const FoldLayout *layout) {
-    return layout->group_end[FOLD_KINDS - 1];
+// The positions of a level that cover all those of the levels below: see gpu/cuda/fold_group.cuh.
+DEVICE_INLINE uint32_t covering_width(uint32_t width, uint32_t level) {
+    uint32_t covering = ((width - 1) >> level) + 1, span = BOUND_SPAN;
+    return covering > span ? covering : span;
 }

@@ -1,160 +1,203 @@
 // The pulse screen: shares out tiles and groups of folds (see gpu/cuda/fold_layout.h), and sends the high
 // scores.
 #include "gpu/cuda/fold_group.cuh"
-#include "gpu/cuda/values.cuh"
 
 namespace {
 
-constexpr uint32_t MOST_THREADS = FOLD_WARPS * WARP, MOST_LIGHT_THREADS = LIGHT_FOLD_WARPS * WARP;
+constexpr uint32_t LAYING_THREADS = 384;
 
 // One thread's column of one tile.
 template <class Value>
-struct Seat {
+struct TileColumn {
     uint32_t rate, segment, column;
-    uint32_t member, team; // among the warp's threads that share the column
     float mean[LANES<Value>];
 
-    __device__ Seat(const BoundSet &set, const FoldLayout &layout, uint32_t tile) {
-        uint32_t log_tiles = set.log_length - layout.log_columns, segment_in_set = tile >> log_tiles;
+    __device__ TileColumn(const BoundSet &set, const FoldLayout &layout, uint32_t tile) {
+        uint32_t log_tiles = layout.log_row - layout.log_columns, segment_in_set = tile >> log_tiles;
         rate = segment_in_set / set.segment_count;
         segment = segment_in_set % set.segment_count;
-        column = ((tile & ((1 << log_tiles) - 1)) << layout.log_columns) + column_in_tile(layout);
-        member = threadIdx.x % WARP >> layout.log_columns;
-        team = WARP >> layout.log_columns;
+        column = ((tile & ((1 << log_tiles) - 1)) << layout.log_columns) + in_tile(layout);
         for (int lane = 0; lane < LANES<Value>; lane++)
             mean[lane] =
-                set.means[((size_t(segment_in_set) << set.log_length) + column) * LANES<Value> + lane];
+                set.means[((size_t(segment_in_set) << layout.log_row) + column) * LANES<Value> + lane];
     }
 
-    __device__ static uint32_t column_in_tile(const FoldLayout &layout) {
+    __device__ static uint32_t in_tile(const FoldLayout &layout) {
         return threadIdx.x & ((1 << layout.log_columns) - 1);
+    }
+
+    __device__ uint32_t pair(const BoundSet &set, int lane) const {
+        return __ldg(&set.rates[rate].pair[set.in_half ? lane : 0]);
+    }
+
+    __device__ uint32_t bin(const BoundSet &set, int lane) const {
+        return set.in_half ? bin_in_column(&set, column) : column * LANES<Value> + lane;
     }
 };
 
-// With the rest of the block, copies the column as power / mean - 1.
-template <class Value>
-__device__ void fill_column(const BoundSet &set, const FoldLayout &layout, const Seat<Value> &seat,
-                            Value *column) {
-    const Value *power = static_cast<const Value *>(set.power) + (size_t(seat.rate) << set.log_samples) +
-                         (first_of_segment(&set, seat.segment) << set.log_length) + seat.column;
+// With the tile's other threads, of which there are `threads`, copies the column as power / mean - 1.
+template <int AT_ONCE, class Stored, class Value>
+__device__ void copy_column(const BoundSet &set, const FoldLayout &layout, const TileColumn<Value> &own,
+                            uint32_t threads, Value *copy) {
+    const Stored *power =
+        static_cast<const Stored *>(set.power) + own.column +
+        ((size_t(own.rate) * set.spectra + first_of_segment(&set, own.segment)) << layout.log_row);
     constexpr int LAST = LANES<Value> - 1;
-    float first_scale = set.unit / seat.mean[0], last_scale = set.unit / seat.mean[LAST];
-    constexpr uint32_t AT_ONCE = 20;
-    uint32_t n = set.segment_length, apart = blockDim.x >> layout.log_columns;
+    float first_scale = set.unit / own.mean[0], last_scale = set.unit / own.mean[LAST];
+    int n = set.segment_length, sharers = threads >> layout.log_columns, row = 1 << layout.log_row;
+    int sharer = threadIdx.x % threads >> layout.log_columns;
 #pragma unroll 1
-    for (uint32_t first = threadIdx.x >> layout.log_columns; first < n + TILE_PADDING;
-         first += AT_ONCE * apart) {
-        Value values[AT_ONCE];
+    for (int first = sharer * AT_ONCE; first < n; first += sharers * AT_ONCE) {
+        const Stored *from = power + first * row;
+        Stored values[AT_ONCE];
 #pragma unroll
-        for (uint32_t i = 0; i < AT_ONCE; i++)
-            values[i] = __ldcg(power + (min(first + i * apart, n - 1) << set.log_length));
+        for (int i = 0; i < AT_ONCE; i++) values[i] = __ldcg(from + min(i, n - 1 - first) * row);
 #pragma unroll
-        for (uint32_t i = 0; i < AT_ONCE; i++)
-            if (first + i * apart < n + TILE_PADDING)
-                column[first + i * apart] = from_lanes<Value>(lane_of(values[i], 0) * first_scale - 1,
-                                                              lane_of(values[i], LAST) * last_scale - 1);
+        for (int i = 0; i < AT_ONCE; i++) {
+            Value point = from_lanes<Value>(lane_of(values[i], 0) * first_scale - 1,
+                                            lane_of(values[i], LAST) * last_scale - 1);
+            if (i < n - first) copy[first + i] = point;
+        }
     }
+    for (int i = sharer; i < TILE_PADDING; i += sharers) copy[n + i] = splat<Value>(0);
 }
 
+// Odd numbers of loads at once keep the threads of one column out of each other's banks.
+template <TileKind TILES, class Value>
+__device__ void fill_column(const BoundSet &set, const FoldLayout &layout, const TileColumn<Value> &own,
+                            uint32_t threads, Value *copy) {
+    if constexpr (LANES<Value> == 2)
+        if (!set.in_half) return copy_column<17, float2>(set, layout, own, threads, copy);
+    copy_column<TILES == TILES_SHARED ? 33 : 17, Value>(set, layout, own, threads, copy);
+}
+
+template <class Value>
 __device__ float pulse_slack(const BoundSet &set, float mean) {
-    return bin_slack(set.precision, mean) + set.fold_scale_error;
+    Precision precision = set.precision;
+    if (LANES<Value> == 2) precision.relative = HALF_PRECISION_RELATIVE;
+    return bin_slack(precision, mean) + set.fold_scale_error;
 }
 
 // Scores below these are not worth sending.
 template <class Value>
-__device__ Value least_scores(const BoundSet &set, const Seat<Value> &seat) {
-    float bar = fminf(*static_cast<volatile float *>(&set.findings->bars.pulse), 1), least[LANES<Value>];
+__device__ Value least_scores(const BoundSet &set, const TileColumn<Value> &own) {
+    float bar = fminf(read_bar(&set.findings->bars.pulse), 1), least[LANES<Value>];
     for (int lane = 0; lane < LANES<Value>; lane++) {
-        bool searched = __ldg(&set.rates[seat.rate].pair[lane]) != NO_PAIR && seat.column != 0 &&
-                        !surely_silent(seat.mean[lane]);
-        least[lane] = searched ? bar - pulse_slack(set, seat.mean[lane]) : NAN; // which nothing reaches
+        bool searched =
+            own.pair(set, lane) != NO_PAIR && own.bin(set, lane) != 0 && !surely_silent(own.mean[lane]);
+        least[lane] = searched ? bar - pulse_slack<Value>(set, own.mean[lane]) : NAN; // which nothing reaches
     }
     return from_lanes<Value>(least[0], least[LANES<Value> - 1]);
 }
 
 // Sends the group for each column and lane in which it scores high. Returns the new least scores.
 template <class Value>
-__device__ __forceinline__ Value offer_group(const BoundSet &set, const FoldLayout &layout, Seat<Value> seat,
-                                             FoldGroup group, Value scores) {
+__device__ __forceinline__ Value offer_group(const BoundSet &set, const FoldLayout &layout,
+                                             TileColumn<Value> own, FoldGroup group, Value scores) {
     for (uint32_t bit = 1 << layout.log_columns; bit < WARP; bit *= 2)
         scores = higher(scores, __shfl_xor_sync(WHOLE_WARP, scores, bit));
-    Value least = least_scores(set, seat);
+    Value least = least_scores(set, own);
+    bool sends = threadIdx.x % WARP >> layout.log_columns == 0;
 #pragma unroll
     for (int lane = 0; lane < LANES<Value>; lane++) {
-        float score = lane_of(scores, lane), mean = seat.mean[lane];
-        if (seat.member != 0 || !(score >= lane_of(least, lane))) continue;
+        float score = lane_of(scores, lane), mean = own.mean[lane];
+        if (!sends || !(score >= lane_of(least, lane))) continue;
         distrust_half_unless(&set, set.findings, isfinite(score));
-        Place place{PULSE, set.rates[seat.rate].pair[lane], bin_in_column(&set, seat.column), seat.segment,
-                    group_code(group)};
-        float slack = pulse_slack(set, mean) * fmaxf(score, 1);
+        Place place{PULSE, own.pair(set, lane), own.bin(set, lane), own.segment, group_code(group)};
+        float slack = pulse_slack<Value>(set, mean) * fmaxf(score, 1);
         offer(&set, set.findings, ranked_proposal(place, score, slack, 1), &set.findings->bars.pulse, mean);
     }
     return least;
 }
 
 // Takes this warp's groups of TERMS terms, from `group` on. Returns its first group of the next kind.
-template <class Value, int TERMS, bool LIGHT>
-__device__ __forceinline__ uint32_t fold_groups(const BoundSet &set, const FoldLayout &layout,
-                                                const Seat<Value> &seat, const Value *column, Value *scratch,
-                                                const float *scales, uint32_t group, Value &least) {
-    constexpr int KIND = TERMS - FEWEST_TERMS;
-    uint32_t member = LIGHT ? 0 : seat.member, team = LIGHT ? 1 : seat.team, first_group = 0;
+template <class Value, int TERMS, TileKind TILES>
+__device__ __forceinline__ uint32_t fold_groups(const BoundSet &set, const FoldLayout &layout, uint32_t tile,
+                                                FoldShare<Value> share, const float *scales, uint32_t group,
+                                                Value &least) {
+    constexpr int KIND = TERMS - FEWEST_TERMS, DEEPEST = DEEPEST_THREAD_LEVEL(TILES);
+    uint32_t first_group = 0, stride = layout.parts * layout.warps;
     if constexpr (KIND > 0) first_group = layout.group_end[KIND - 1];
+    share.thread_level = layout.thread_level[KIND];
+    // A strong signal scores high at most widths, and then the bound is work thrown away.
+    bool scored_high = false;
+    // Fetched a group ahead, so that none waits for it.
+    auto scale_of = [&](uint32_t next) {
+        return __ldg(scales + min(next, layout.group_end[KIND] - 1) * set.fold_levels +
+                     min(threadIdx.x % WARP, set.fold_levels - 1));
+    };
+    float next_scale = group < layout.group_end[KIND] ? scale_of(group) : 0;
 #pragma unroll 1
-    for (; group < layout.group_end[KIND]; group += layout.parts * layout.warps) {
-        uint32_t width = layout.first_width[KIND] + group - first_group;
-        GroupFolder<Value, TERMS, LIGHT> folder{layout, column, scratch, width, member, team};
-        Value scores = folder.score(scales + group * layout.levels, set.segment_length);
-        if (__any_sync(WHOLE_WARP, any_reaches(scores, least)))
-            least = offer_group(set, layout, seat, {TERMS, width}, scores);
+    for (; group < layout.group_end[KIND]; group += stride) {
+        share.width = layout.first_width[KIND] + group - first_group;
+        share.own_scale = next_scale;
+        next_scale = scale_of(group + stride);
+        if constexpr (TILES != TILES_SHORT) {
+            if (share.thread_level >= UNROLLED_LEVEL && !scored_high) {
+                Value bounds = GroupFolder<Value, TERMS, DEEPEST, true>{share}.score(set.segment_length);
+                if (!__any_sync(WHOLE_WARP, any_reaches(bounds, least))) continue;
+            }
+        }
+        Value scores = GroupFolder<Value, TERMS, DEEPEST, false>{share}.score(set.segment_length);
+        scored_high = __any_sync(WHOLE_WARP, any_reaches(scores, least));
+        if (scored_high || TILES != TILES_SHORT)
+            least =
+                offer_group(set, layout, TileColumn<Value>(set, layout, tile), {TERMS, share.width}, scores);
     }
     return group;
 }
 
-template <class Value, bool TILE_IN_SHARED, bool LIGHT>
-__global__ void __launch_bounds__(LIGHT ? MOST_LIGHT_THREADS : MOST_THREADS, 1)
+template <class Value, TileKind TILES>
+__global__ void __launch_bounds__(FOLD_WARPS(TILES) * WARP, 1)
     folds(const __grid_constant__ BoundSet set, const __grid_constant__ FoldLayout layout,
           const float *scales, const Value *tiles, uint32_t first_block) {
-    uint32_t tile = (first_block + blockIdx.x) / layout.parts,
-             part = (first_block + blockIdx.x) % layout.parts;
     // Taken from one thread, so that the compiler knows it for the same in all.
-    uint32_t warp = __shfl_sync(WHOLE_WARP, threadIdx.x / WARP, 0);
-    Seat<Value> seat(set, layout, tile);
-    Value *scratch = shared_memory<Value>() + warp * layout.scratch_values + seat.column_in_tile(layout);
-    Value *copy = shared_memory<Value>() + layout.warps * layout.scratch_values +
-                  seat.column_in_tile(layout) * layout.column_stride;
-    const Value *column = TILE_IN_SHARED ? copy : tiles + size_t(tile) * layout.column_stride;
-    Value least = least_scores(set, seat);
-    if constexpr (TILE_IN_SHARED) {
-        fill_column(set, layout, seat, copy);
+    uint32_t warp = __shfl_sync(WHOLE_WARP, threadIdx.x / WARP, 0), tile_in_block = warp / layout.warps;
+    uint32_t tile = (first_block + blockIdx.x) / layout.parts * layout.tiles + tile_in_block,
+             part = (first_block + blockIdx.x) % layout.parts;
+    uint32_t log_columns = TILES == TILES_SHORT ? 5 : layout.log_columns;
+    TileColumn<Value> own(set, layout, tile);
+    Value *copy = shared_memory<Value>() + layout.tiles * layout.warps * layout.scratch_values +
+                  ((tile_in_block << log_columns) + own.in_tile(layout)) * layout.column_stride;
+    FoldShare<Value> share = {};
+    share.column = TILES == TILES_GLOBAL ? tiles + size_t(tile) * layout.column_stride : copy;
+    share.scratch = shared_memory<Value>() + warp * layout.scratch_values + own.in_tile(layout);
+    share.log_columns = log_columns;
+    share.member = threadIdx.x % WARP >> log_columns;
+    share.team = WARP >> log_columns;
+    share.levels = set.fold_levels;
+    Value least = least_scores(set, own);
+    if constexpr (TILES != TILES_GLOBAL) {
+        fill_column<TILES>(set, layout, own, layout.warps * WARP, copy);
         __syncthreads();
     }
-    uint32_t group = part * layout.warps + warp;
-    group = fold_groups<Value, 3, LIGHT>(set, layout, seat, column, scratch, scales, group, least);
-    group = fold_groups<Value, 4, LIGHT>(set, layout, seat, column, scratch, scales, group, least);
-    fold_groups<Value, 5, LIGHT>(set, layout, seat, column, scratch, scales, group, least);
+    uint32_t group = part * layout.warps + warp % layout.warps;
+    group = fold_groups<Value, 3, TILES>(set, layout, tile, share, scales, group, least);
+    group = fold_groups<Value, 4, TILES>(set, layout, tile, share, scales, group, least);
+    fold_groups<Value, 5, TILES>(set, layout, tile, share, scales, group, least);
 }
 
 template <class Value>
 __global__ void lay_out_tiles(const __grid_constant__ BoundSet set, const __grid_constant__ FoldLayout layout,
                               Value *tiles) {
-    fill_column(set, layout, Seat<Value>(set, layout, blockIdx.x),
-                tiles + size_t(blockIdx.x) * layout.column_stride);
+    fill_column<TILES_GLOBAL>(set, layout, TileColumn<Value>(set, layout, blockIdx.x), LAYING_THREADS,
+                              tiles + size_t(blockIdx.x) * layout.column_stride);
 }
 
 template <class Value>
 cudaError_t launch_in_pieces(const BoundSet &set, const FoldLayout &layout, const float *scales, Value *tiles,
                              cudaStream_t stream) {
-    uint32_t tile_count = set.rate_count * set.segment_count * (set.length >> layout.log_columns);
+    uint32_t tile_count = set.rate_count * set.segment_count << (layout.log_row - layout.log_columns);
     cudaError_t status = cudaSuccess;
-    if (!layout.tile_in_shared)
-        status = launch(lay_out_tiles<Value>, {tile_count, MOST_THREADS, 0}, stream, set, layout, tiles);
-    uint32_t blocks = tile_count * layout.parts;
-    auto kernel = layout.light            ? folds<Value, true, true>
-                  : layout.tile_in_shared ? folds<Value, true, false>
-                                          : folds<Value, false, false>;
+    if (layout.kind == TILES_GLOBAL)
+        status = launch(lay_out_tiles<Value>, {tile_count, LAYING_THREADS, 0}, stream, set, layout, tiles);
+    uint32_t blocks = tile_count / layout.tiles * layout.parts;
+    auto kernel = layout.kind == TILES_SHORT    ? folds<Value, TILES_SHORT>
+                  : layout.kind == TILES_SHARED ? folds<Value, TILES_SHARED>
+                                                : folds<Value, TILES_GLOBAL>;
     for (uint32_t first = 0; first < blocks && !status; first += layout.blocks_a_launch) {
-        Blocks grid{min(blocks - first, layout.blocks_a_launch), layout.warps * WARP, layout.shared_bytes};
+        Blocks grid{min(blocks - first, layout.blocks_a_launch), layout.tiles * layout.warps * WARP,
+                    layout.shared_bytes};
         status = launch(kernel, grid, stream, set, layout, scales, tiles, first);
     }
     return status;
@@ -165,7 +208,7 @@ cudaError_t launch_in_pieces(const BoundSet &set, const FoldLayout &layout, cons
 cudaError_t launch_folds(const PairSet *set, const Operands *at, const FoldLayout *layout,
                          cudaStream_t stream) {
     const float *scales = items_at<float>(at->fold_scales);
-    if (set->in_half)
+    if (layout->in_half)
         return launch_in_pieces({set, at}, *layout, scales, items_at<half2>(at->scratch), stream);
     return launch_in_pieces({set, at}, *layout, scales, items_at<float>(at->scratch), stream);
 }

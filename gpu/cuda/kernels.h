@@ -4,7 +4,6 @@
 #include <cuda_runtime_api.h>
 
 #include "dsp/elementary.h"
-#include "gpu/cuda/fold_layout.h"
 #include "gpu/fused_lengths.h"
 #include "gpu/operands.h"
 
@@ -52,13 +51,15 @@ cudaError_t launch_block_spectra(const PairSet *set, const Operands *at, cudaStr
 cudaError_t launch_long_spectra(const PairSet *set, const Operands *at, cudaStream_t stream);
 cudaError_t launch_long_autocorrelations(const PairSet *set, const Operands *at, cudaStream_t stream);
 
+struct FoldLayout;
+
 // The searches through a set's powers, in either precision.
 
 cudaError_t launch_gaussians(const PairSet *set, const Operands *at, cudaStream_t stream);
 cudaError_t launch_second_look(const PairSet *set, const Operands *at, cudaStream_t stream);
 cudaError_t launch_segments(const PairSet *set, const Operands *at, cudaStream_t stream);
 // The scratch has room for fold_tile_bytes a rate.
-cudaError_t launch_folds(const PairSet *set, const Operands *at, const FoldLayout *layout,
+cudaError_t launch_folds(const PairSet *set, const Operands *at, const struct FoldLayout *layout,
                          cudaStream_t stream);
 
 #ifdef __cplusplus

@@ -1,3 +1,4 @@
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -14,12 +15,24 @@ void cuda_let_go(cudaError_t status) {
     if (status != cudaSuccess) (void)cudaGetLastError();
 }
 
+static pthread_mutex_t alone = PTHREAD_MUTEX_INITIALIZER;
+
+void cuda_begin_alone(void) {
+    pthread_mutex_lock(&alone);
+}
+
+void cuda_end_alone(void) {
+    pthread_mutex_unlock(&alone);
+}
+
 static bool enter(Device *device, Error *error) {
     return cuda_ok(cudaSetDevice(device->number), "choosing the GPU", error);
 }
 
 static void close_device(Device *device) {
+    cuda_begin_alone();
     cufft_plans_destroy(((CudaDevice *)device)->cufft);
+    cuda_end_alone();
     free(device);
 }
 
@@ -37,7 +50,9 @@ static void *allocate_buffer(Device *device, size_t bytes, Error *error) {
 
 static void release_buffer(Device *device, void *buffer) {
     (void)device;
+    cuda_begin_alone();
     cuda_let_go(cudaFree(buffer));
+    cuda_end_alone();
 }
 
 static void close_queue(Queue *queue) {

@@ -87,7 +87,12 @@ bool sliced_spectra(Queue *queue, const PairSet *set, const Operands *at, Error 
     if (is_new || set->rate_count < recorded->set.rate_count || queue->timed)
         return run_slices(queue, set, at, error);
 
-    if (!recorded->graph && !record(queue, recorded, error)) return false;
+    if (!recorded->graph) {
+        cuda_begin_alone();
+        bool done = record(queue, recorded, error);
+        cuda_end_alone();
+        if (!done) return false;
+    }
     cudaError_t status =
         cudaMemcpyAsync(pointer_to(wanted.at.rates), pointer_to(at->rates), set->rate_count * sizeof(Rate),
                         cudaMemcpyDeviceToDevice, cuda->stream);

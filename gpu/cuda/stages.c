@@ -7,12 +7,12 @@ enum { MOST_FUSED_POINTS = 32 << 20, MOST_PORTABLE_POINTS = 16 << 20 };
 
 static bool takes_passes(const Device *device, const PairSet *set) {
     return set->log_length > LOG_LONGEST_IN_BLOCK ||
-           block_fft_shared_bytes(set->log_length) > ((const CudaDevice *)device)->shared_bytes;
+           block_fft_shared_bytes(set->log_length) >
+               ((const CudaDevice *)device)->capacity.shared_bytes_a_block;
 }
 
 static FoldLayout layout_on(const Device *device, const PairSet *set) {
-    const CudaDevice *cuda = (const CudaDevice *)device;
-    return fold_layout(set, cuda->shared_bytes, cuda->multiprocessors);
+    return fold_layout(set, ((const CudaDevice *)device)->capacity);
 }
 
 static Needs plan(const Device *device, PairSet *set) {

@@ -12,6 +12,10 @@ __device__ inline float lane_of(float value, int) {
     return value;
 }
 
+__device__ inline float lane_of(float2 value, int lane) {
+    return lane ? value.y : value.x;
+}
+
 __device__ inline float lane_of(half2 value, int lane) {
     return lane ? __high2float(value) : __low2float(value);
 }

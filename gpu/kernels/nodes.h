@@ -56,9 +56,7 @@ DEVICE_FUNCTION uint32_t summary_index(const NodeSet *set, uint32_t node, uint32
     return ((node << set->log_spectra) + spectrum_in_set) * 2 + lane;
 }
 
-// A shared pair has no mean power of its own, so a suspect's mark is kept in that place.
-DEVICE_FUNCTION void suspect(GLOBAL Findings *findings, uint32_t pair) {
-    if (pair == NO_PAIR) return;
-    GLOBAL float *mark = &findings->mean_power[pair - findings->first_pair];
-    if (read_bar(mark) == 0) raise_to(mark, 1);
+// Many threads may come with the same news, and reading is cheaper.
+DEVICE_FUNCTION void raise_ceiling(GLOBAL float *ceiling, float value) {
+    if (value > read_bar(ceiling)) raise_to(ceiling, value);
 }

@@ -3,6 +3,7 @@
 
 enum {
     MOST_BRIGHT_LAGS = 1024, // a block's further ones make all the rates between their nodes suspect
+    THREADS_A_LAG = 4,       // which share the rates of one that is bright
     NODE_BEFORE = LAG_TAPS / 2 - 1,
 };
 
@@ -68,19 +69,21 @@ typedef struct {
     GLOBAL const float4 *lags;
 } Delays;
 
-// Not above 0 where nothing can be cleared.
-DEVICE_FUNCTION float window_limit(const NodeSet *set, const Delays *at, uint32_t window,
-                                   GLOBAL const NodeSummary *summaries) {
+// The limit on |s| at the bar, which is not above 0 where nothing can be cleared, and the error of s.
+DEVICE_FUNCTION float2 window_limit(const NodeSet *set, const Delays *at, uint32_t window,
+                                    GLOBAL const NodeSummary *summaries) {
     NodeSummary worst = {USUAL_BRIGHTEST_LAG, INFINITY, 0};
     bool believed = true;
+#pragma unroll
     for (uint32_t j = 0; j < LAG_TAPS; j++) {
         NodeSummary node = summaries[summary_index(set, window + j, at->spectrum_in_set, at->lane)];
         node.variance /= (float)set->length;
         node.edge = sqrtf(node.edge / (float)set->length);
-        believed = believed && node.variance > LEAST_LAG_VARIANCE && isfinite(node.variance);
+        believed &= node.variance > LEAST_LAG_VARIANCE && isfinite(node.variance);
         worst = worse_node(worst, node);
     }
-    return believed ? lag_limit(set->autocorr_bar, worst) - set->lag_error : 0;
+    return make_float2(believed ? lag_limit(set->autocorr_bar, worst) - set->lag_error : 0,
+                       lag_error(worst) + set->lag_error);
 }
 
 DEVICE_FUNCTION void read_lag(const NodeSet *set, const Delays *at, uint32_t place_in_ring, uint32_t delay,
@@ -100,9 +103,8 @@ DEVICE_FUNCTION void lag_turns(const NodeSet *set, const Delays *at, uint64_t ch
 
 // Turns all the window's nodes to the one before its middle, and then interpolates for each rate.
 DEVICE_FUNCTION void try_delay(const NodeSet *set, const Delays *at, uint32_t window, uint32_t delay,
-                               float limit, GLOBAL const LagInterpolator *interpolator,
-                               GLOBAL const Rate *members, GLOBAL const Node *nodes,
-                               GLOBAL Findings *findings) {
+                               float2 limit, GLOBAL const LagInterpolator *interpolator,
+                               GLOBAL Member *members, GLOBAL const Node *nodes) {
     uint32_t before = window + NODE_BEFORE, place_in_ring = window % set->kept_nodes;
     uint64_t size_before = set->least_chirp + before * set->spacing;
     float2 u[LAG_TAPS], v[LAG_TAPS], quarter_bin = turn_phasor(delay << (30 - set->log_length));
@@ -112,7 +114,8 @@ DEVICE_FUNCTION void try_delay(const NodeSet *set, const Delays *at, uint32_t wi
         lag_turns(set, at, chirp_past_node(set, size_before, window + j, at->lane), delay, &u[j], &v[j]);
     }
     uint32_t end = nodes[before + 1].first_above;
-    for (uint32_t member = nodes[before].first_above; member < end; member++) {
+    for (uint32_t member = nodes[before].first_above + thread_in_block() % THREADS_A_LAG; member < end;
+         member += THREADS_A_LAG) {
         uint64_t size = members[member].chirp;
         GLOBAL const float *h = interpolator->taps[lag_position(size - size_before, set->spacing)];
         float2 us = make_float2(0, 0), vs = make_float2(0, 0);
@@ -122,8 +125,11 @@ DEVICE_FUNCTION void try_delay(const NodeSet *set, const Delays *at, uint32_t wi
             vs = make_float2(vs.x + h[j] * v[j].x, vs.y + h[j] * v[j].y);
         }
         lag_turns(set, at, chirp_past_node(set, size, before, at->lane), delay, &us, &vs);
-        if (!(fabsf(quarter_bin.x * (us.x + vs.x) - quarter_bin.y * (us.y + vs.y)) < limit))
-            suspect(findings, members[member].pair[sign_in_lane(set, at->lane)]);
+        float sum = fabsf(quarter_bin.x * (us.x + vs.x) - quarter_bin.y * (us.y + vs.y));
+        if (sum < limit.x) continue;
+        float over_bar = (sum + limit.y) / (limit.x + limit.y);
+        raise_ceiling(&members[member].lag_ceiling[sign_in_lane(set, at->lane)],
+                      isfinite(sum) ? set->autocorr_bar * fmaxf(over_bar * over_bar, 1) : INFINITY);
     }
 }
 
@@ -141,10 +147,10 @@ DEVICE_FUNCTION float lag_envelope(const float *sizes, const float *weights) {
 // block shares out those that are left.
 KERNEL(256)
 bound_lags(NodeSet set, BUFFER(const float4, lags), BUFFER(const NodeSummary, summaries),
-           BUFFER(const LagInterpolator, interpolator), BUFFER(const float, means),
-           BUFFER(const Rate, members), BUFFER(const Node, nodes), BUFFER(Findings, findings)) {
-    OPEN(lags), OPEN(summaries), OPEN(interpolator), OPEN(means), OPEN(members), OPEN(nodes), OPEN(findings);
-    SHARED float limits[MOST_LAG_NODES];
+           BUFFER(const LagInterpolator, interpolator), BUFFER(const float, means), BUFFER(Member, members),
+           BUFFER(const Node, nodes)) {
+    OPEN(lags), OPEN(summaries), OPEN(interpolator), OPEN(means), OPEN(members), OPEN(nodes);
+    SHARED float2 limits[MOST_LAG_NODES];
     SHARED int swamped[MOST_LAG_NODES];
     SHARED uint32_t bright[MOST_BRIGHT_LAGS], bright_count;
     uint32_t thread = thread_in_block(), first = (block_in_grid() >> set.in_half) * 256;
@@ -154,7 +160,7 @@ bound_lags(NodeSet set, BUFFER(const float4, lags), BUFFER(const NodeSummary, su
     uint32_t windows = set.first_node + set.node_count - (LAG_TAPS - 1) - at.first_window;
     if (thread < windows) {
         limits[thread] = window_limit(&set, &at, at.first_window + thread, summaries);
-        swamped[thread] = !(limits[thread] > 0);
+        swamped[thread] = !(limits[thread].x > 0);
     }
     if (thread == 0) bright_count = 0;
 
@@ -171,7 +177,7 @@ bound_lags(NodeSet set, BUFFER(const float4, lags), BUFFER(const NodeSummary, su
     block_barrier();
 #pragma unroll
     for (uint32_t i = 0; i < MOST_LAG_NODES; i++) {
-        if (i >= windows || !(limits[i] > 0) || lag_envelope(sizes + i, weights) < limits[i]) continue;
+        if (i >= windows || !(limits[i].x > 0) || lag_envelope(sizes + i, weights) < limits[i].x) continue;
         uint32_t index = atomic_count(&bright_count, 1U);
         if (index < MOST_BRIGHT_LAGS)
             bright[index] = i * 256 + thread;
@@ -180,16 +186,17 @@ bound_lags(NodeSet set, BUFFER(const float4, lags), BUFFER(const NodeSummary, su
     }
     block_barrier();
 
-    for (uint32_t i = thread; i < min(bright_count, (uint32_t)MOST_BRIGHT_LAGS); i += 256) {
+    for (uint32_t i = thread / THREADS_A_LAG; i < min(bright_count, (uint32_t)MOST_BRIGHT_LAGS);
+         i += 256 / THREADS_A_LAG) {
         uint32_t window = bright[i] / 256;
         if (!swamped[window])
             try_delay(&set, &at, at.first_window + window, at.first_delay + bright[i] % 256, limits[window],
-                      interpolator, members, nodes, findings);
+                      interpolator, members, nodes);
     }
     for (uint32_t i = 0; i < windows; i++) {
-        GLOBAL const Node *before = &nodes[at.first_window + i + NODE_BEFORE];
         if (!swamped[i]) continue;
+        GLOBAL const Node *before = &nodes[at.first_window + i + NODE_BEFORE];
         for (uint32_t member = before->first_above + thread; member < before[1].first_above; member += 256)
-            suspect(findings, members[member].pair[sign_in_lane(&set, at.lane)]);
+            raise_ceiling(&members[member].lag_ceiling[sign_in_lane(&set, at.lane)], INFINITY);
     }
 }

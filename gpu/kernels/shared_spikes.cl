@@ -14,7 +14,7 @@ DEVICE_FUNCTION uint32_t first_tap(const NodeSet *set, uint32_t taps, uint32_t s
 }
 
 KERNEL(256)
-make_taps(NodeSet set, BUFFER(const Interpolator, interpolator), BUFFER(const Rate, members),
+make_taps(NodeSet set, BUFFER(const Interpolator, interpolator), BUFFER(Member, members),
           BUFFER(float2, taps)) {
     OPEN(interpolator), OPEN(members), OPEN(taps);
     uint32_t member = thread_in_grid() % set.member_count, row = thread_in_grid() / set.member_count;
@@ -34,7 +34,8 @@ typedef struct {
     uint32_t node, spectrum_in_set, first_bin;
     uint32_t first_member, member_count;
     uint32_t tap_count;
-    float mean;
+    float mean, error; // of the powers, and of an interpolated amplitude
+    float bar;         // the least spike that matters
     GLOBAL const float2 *cells;
     GLOBAL const float2 *taps;
 } Stretch;
@@ -43,7 +44,7 @@ DEVICE_FUNCTION float interpolated_power(const NodeSet *set, const Stretch *at, 
                                          uint32_t member, uint32_t lane) {
     GLOBAL const float2 *tap = at->taps + first_tap(set, at->tap_count, at->spectrum_in_set, lane) + member;
     float2 sum = make_float2(0, 0);
-#pragma unroll 4
+#pragma unroll 11
     for (uint32_t m = 0; m < at->tap_count; m++, tap += set->member_count) {
         float2 cell = lane_of_point(set, at->cells[(first_cell + m) & (2 * set->length - 1)], lane);
         float2 product = complex_product(*tap, cell);
@@ -98,9 +99,30 @@ DEVICE_FUNCTION void list_bright_bins(const NodeSet *set, LOCAL const float4 *ti
     }
 }
 
+// Interpolates the bin of one pair that starts at that cell. If it matters, the pair's own transform will
+// bear out whatever this adds to the bar.
+DEVICE_FUNCTION void try_bin(const NodeSet *set, const Stretch *at, uint32_t first_cell, uint32_t member,
+                             uint32_t lane, GLOBAL const Interpolator *interpolator, GLOBAL Member *members,
+                             GLOBAL Findings *findings) {
+    float amplitude = sqrtf(interpolated_power(set, at, first_cell, member, lane));
+    float most = amplitude + at->error,
+          least = fmaxf(amplitude * (1 - HALF_PRECISION_RELATIVE) - at->error, 0);
+    float ceiling = isfinite(most) ? most * most / at->mean : INFINITY;
+    if (ceiling < at->bar) return;
+    uint32_t pair = members[member].pair[sign_in_lane(set, lane)];
+    raise_ceiling(&members[member].spike_ceiling[sign_in_lane(set, lane)], ceiling);
+    Alignment alignment =
+        align_taps(interpolator, chirp_past_node(set, members[member].chirp, at->node, lane), set->log_length,
+                   set->first_spectrum + at->spectrum_in_set);
+    // Bin 0 is never a spike, and the rounding of a very bright one is not known.
+    if (pair != NO_PAIR && first_cell != alignment.first_cell && surely_audible(at->mean) &&
+        ceiling < 2 * set->spike_thresh)
+        raise_to(&findings->bars.spike, least * least / at->mean);
+}
+
 // The spot check goes through the same cells and taps as the bright bins.
 DEVICE_FUNCTION void probe_cells(const NodeSet *set, const Stretch *at,
-                                 GLOBAL const Interpolator *interpolator, GLOBAL const Rate *members,
+                                 GLOBAL const Interpolator *interpolator, GLOBAL Member *members,
                                  GLOBAL Findings *findings) {
     Probe probe = findings->probe;
     if (probe.spectrum != set->first_spectrum + at->spectrum_in_set) return;
@@ -119,13 +141,13 @@ DEVICE_FUNCTION void probe_cells(const NodeSet *set, const Stretch *at,
 // autocorrelations it also fills in the points of their transform.
 KERNEL(256)
 bound_spikes(NodeSet set, BUFFER(const float2, cells), BUFFER(const float2, taps),
-             BUFFER(const Interpolator, interpolator), BUFFER(const float, means),
-             BUFFER(const Rate, members), BUFFER(Node, nodes), BUFFER(Findings, findings),
-             BUFFER(float2, lag_points), BUFFER(NodeSummary, summaries)) {
+             BUFFER(const Interpolator, interpolator), BUFFER(const float, means), BUFFER(Member, members),
+             BUFFER(Node, nodes), BUFFER(Findings, findings), BUFFER(float2, lag_points),
+             BUFFER(NodeSummary, summaries)) {
     OPEN(cells), OPEN(taps), OPEN(interpolator), OPEN(means), OPEN(members), OPEN(nodes), OPEN(findings);
     OPEN(lag_points), OPEN(summaries);
     SHARED float4 tiles[2][ENVELOPE_TILE / 4];
-    SHARED float scratch[256];
+    SHARED float scratch[256], bar[1];
     SHARED uint32_t bright[MOST_BRIGHT_BINS], bright_count;
     uint32_t thread = thread_in_block(), transform = block_in_grid() >> (set.log_length - LOG_ENVELOPE_BINS);
     Stretch at;
@@ -136,6 +158,7 @@ bound_spikes(NodeSet set, BUFFER(const float2, cells), BUFFER(const float2, taps
     at.member_count = nodes[at.node + 1].first_member - at.first_member;
     at.tap_count = interpolator->taps;
     at.mean = spectrum_mean(&set, means, at.spectrum_in_set);
+    at.error = amplitude_error(interpolator, set.length, at.mean, set.cell_error * sqrtf(at.mean));
     at.cells = cells + 2 * transform * set.length;
     at.taps = taps;
 
@@ -159,11 +182,11 @@ bound_spikes(NodeSet set, BUFFER(const float2, cells), BUFFER(const float2, taps
             begin_lags(&set, &at, at.first_bin + thread + 256 * i, powers,
                        lag_points + 2 * transform * set.length, summaries);
     }
-    if (thread == 0) bright_count = 0;
+    if (thread == 0) bright_count = 0, *bar = fminf(read_bar(&findings->bars.spike), set.spike_thresh);
     block_barrier();
+    at.bar = *bar;
 
-    float error = amplitude_error(interpolator, set.length, at.mean, set.cell_error * sqrtf(at.mean));
-    float limit = surely_silent(at.mean) ? INFINITY : spike_limit(set.spike_bar, at.mean, error);
+    float limit = surely_silent(at.mean) ? INFINITY : spike_limit(at.bar, at.mean, at.error);
     if (set.in_half && !(at.mean > FAINTEST_IN_HALF)) limit = 0;
     EACH_LANE(lane, set) {
         list_bright_bins(&set, tiles[lane], limit, lane, bright, &bright_count);
@@ -174,10 +197,11 @@ bound_spikes(NodeSet set, BUFFER(const float2, cells), BUFFER(const float2, taps
     bool swamped = bright_count > MOST_BRIGHT_BINS;
     for (uint32_t i = thread; i < (swamped ? set.in_half + 1 : bright_count) * at.member_count; i += 256) {
         uint32_t member = at.first_member + i % at.member_count, which = i / at.member_count;
-        uint32_t lane = swamped ? which : bright[which] % 2;
-        if (swamped ||
-            !(interpolated_power(&set, &at, 2 * (at.first_bin + bright[which] / 2), member, lane) < limit))
-            suspect(findings, members[member].pair[sign_in_lane(&set, lane)]);
+        if (swamped)
+            raise_ceiling(&members[member].spike_ceiling[sign_in_lane(&set, which)], INFINITY);
+        else
+            try_bin(&set, &at, 2 * (at.first_bin + bright[which] / 2), member, bright[which] % 2,
+                    interpolator, members, findings);
     }
     if (at.first_bin == 0) probe_cells(&set, &at, interpolator, members, findings);
 }

@@ -1,4 +1,4 @@
-// Whole searches on the GPU's fused, half-precision path against its portable, single-precision one.
+// Whole searches on the GPU's fused and portable paths against the CPU.
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 #include "tests/unit.h"
 #include "workunits/synth.h"
 
-enum { WORKUNITS = 300, COUNTERS = 6, SAMPLES = 1 << 17 };
+enum { WORKUNITS = 300, COUNTERS = 12, SAMPLES = 1 << 17 };
 
 static Screen *open_or_skip(CudaOptions options) {
     Error error;
@@ -71,7 +71,7 @@ static bool make_trial(Trial *trial, unsigned seed, double drift_limit, Error *e
 // The judge takes most of the time, so several threads count, each with screens of its own.
 typedef struct {
     pthread_t thread;
-    Screen *fused, *portable;
+    Screen *cpu, *fused, *portable;
     unsigned first_seed;
     size_t searched, differing, never_careful, by_kind[CLASSIC_KINDS];
     Error error;
@@ -80,15 +80,18 @@ typedef struct {
 static bool count_one(Counter *counter, unsigned seed) {
     Trial trial;
     SearchTally tally = {0};
-    Result expected = {0}, found = {0};
+    Result expected = {0}, sliced = {0}, found = {0};
     bool searched = make_trial(&trial, seed, 0.3, &counter->error) &&
-                    trial_search(&trial, counter->portable, &expected, &tally, &counter->error) &&
+                    trial_search(&trial, counter->cpu, &expected, &tally, &counter->error) &&
+                    trial_search(&trial, counter->portable, &sliced, &tally, &counter->error) &&
                     trial_search(&trial, counter->fused, &found, &tally, &counter->error);
     counter->searched += searched;
-    counter->differing += !results_are_identical(&found, &expected);
+    counter->differing +=
+        !results_are_identical(&found, &expected) || !results_are_identical(&sliced, &expected);
     counter->never_careful += tally.careful_stripes == 0;
     for (size_t i = 0; i < expected.count; i++) counter->by_kind[expected.signals[i].kind]++;
     result_free(&expected);
+    result_free(&sliced);
     result_free(&found);
     trial_free(&trial);
     return searched;
@@ -107,19 +110,22 @@ static void finish_counter(Counter *counter, Counter *all) {
     all->differing += counter->differing;
     all->never_careful += counter->never_careful;
     for (int kind = 0; kind < CLASSIC_KINDS; kind++) all->by_kind[kind] += counter->by_kind[kind];
+    counter->cpu->destroy(counter->cpu);
     counter->fused->destroy(counter->fused);
     counter->portable->destroy(counter->portable);
 }
 
-static void half_precision_misses_nothing(void **state) {
+static void neither_path_misses_anything(void **state) {
     (void)state;
     Counter counters[COUNTERS], all = {0};
     for (unsigned i = 0; i < COUNTERS; i++) {
         counters[i] = (Counter){
             .fused = open_or_skip((CudaOptions){.memory_budget = 64 << 20}),
             .portable = open_or_skip((CudaOptions){.portable = true, .memory_budget = 64 << 20}),
+            .cpu = cpu_screen_create(&(CpuOptions){.threads = 1}, &(Error){0}),
             .first_seed = i,
         };
+        assert_non_null(counters[i].cpu);
         assert_int_equal(pthread_create(&counters[i].thread, NULL, count_misses, &counters[i]), 0);
     }
     for (unsigned i = 0; i < COUNTERS; i++) finish_counter(&counters[i], &all);
@@ -136,6 +142,8 @@ static void half_precision_misses_nothing(void **state) {
 static void smaller_cards_find_the_same(void **state) {
     (void)state;
     const CudaOptions cards[] = {
+        {.shares_nothing = true},
+        {.shared_bytes = 64 << 10}, // compute capability 7.5
         {.memory_budget = 16 << 20},
         {.shared_bytes = 99 << 10, .slice_bytes = 1 << 20},
         {.portable = true, .slice_bytes = 1 << 20},
@@ -208,7 +216,7 @@ int main(void) {
         cmocka_unit_test(a_full_card_is_a_device_error),
         cmocka_unit_test(smaller_cards_find_the_same),
         cmocka_unit_test(a_crowded_pair_loses_nothing),
-        cmocka_unit_test(half_precision_misses_nothing),
+        cmocka_unit_test(neither_path_misses_anything),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

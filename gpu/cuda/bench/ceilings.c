@@ -8,7 +8,7 @@ enum { TRIALS = 5, OUTSIDE_CACHE_BYTES = 256 << 20 };
 
 static bool best_rate(Queue *queue, Load load, DeviceAddress memory, size_t bytes, double *rate,
                       Error *error) {
-    unsigned multiprocessors = ((CudaDevice *)queue->device)->multiprocessors;
+    unsigned multiprocessors = ((CudaDevice *)queue->device)->capacity.multiprocessors;
     *rate = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         // The first launch keeps the device busy while the timed one is queued.
@@ -42,7 +42,7 @@ bool cuda_measure_ceilings(int number, Ceilings *ceilings, Error *error) {
     CudaDevice *cuda = cuda_device_open(&(CudaOptions){.device = number}, error);
     if (!cuda) return false;
     Device *device = &cuda->device;
-    *ceilings = (Ceilings){.l2_bytes = cuda->l2_bytes, .fused = true};
+    *ceilings = (Ceilings){.l2_bytes = cuda->l2_bytes};
     DeviceBuffer zeros = {0};
     Queue *queue = queue_open(device, error);
     bool measured = queue && buffer_reserve(device, &zeros, OUTSIDE_CACHE_BYTES, error) &&
