@@ -7,7 +7,7 @@
 #include "workunits/limits.h"
 
 enum { FORMAT_TEXT, FORMAT_JSON };
-enum { PART_ALL, PART_POWERS, PART_SLICES, PART_WORKUNITS };
+enum { PART_ALL, PART_POWERS, PART_SLICES, PART_WORKUNITS, PART_TRACKS };
 
 // A production workunit's range on a GPU, and on the CPU as much as takes about a minute.
 static const double GPU_DRIFT_LIMIT = 100, CPU_DRIFT_LIMIT = 2;
@@ -25,26 +25,29 @@ static bool wants(const BenchOptions *options, int part, const char *what) {
     return true;
 }
 
-static bool measure(const BenchOptions *options, Screen *screen, json_t *sheet, Error *error) {
-    bool on_gpu = screen->on_gpu;
-    if (!on_gpu && options->part != PART_ALL && options->part != PART_WORKUNITS)
-        return FAIL(error, ERROR_INPUT, "only --part workunits can be timed without a GPU");
+static bool measure(const BenchOptions *options, const Screens *screens, json_t *sheet, Error *error) {
+    Screen *screen = screens->items[0];
+    bool on_cuda = screens->backend == BACKEND_CUDA;
+    if (!on_cuda && (options->part == PART_POWERS || options->part == PART_SLICES))
+        return FAIL(error, ERROR_INPUT,
+                    "only --part workunits and tracks can be timed without a GPU that runs CUDA");
     Ceilings ceilings = {0};
     WorkunitBench bench = {screen, 1U << options->log_samples, options->drift_limit,
-                           on_gpu ? &ceilings : NULL};
-    if (isnan(bench.drift_limit)) bench.drift_limit = on_gpu ? GPU_DRIFT_LIMIT : CPU_DRIFT_LIMIT;
+                           on_cuda ? &ceilings : NULL};
+    if (isnan(bench.drift_limit)) bench.drift_limit = screen->on_gpu ? GPU_DRIFT_LIMIT : CPU_DRIFT_LIMIT;
     if (!sheet_add(sheet, "starsift_bench", error, "{ss ss si sf}", "version", PACKAGE_VERSION, "device",
                    screen->name, "samples", (int)bench.sample_count, "drift_limit_Hz/s", bench.drift_limit))
         return false;
-    if (on_gpu) {
+    if (on_cuda) {
         if (!bench_ceilings(screen->gpu, &ceilings, sheet, error)) return false;
-        ceilings.fused &= !options->screen.portable;
+        ceilings.fused = !options->screen.portable;
         if (wants(options, PART_POWERS, "power spectra") && !bench_powers(screen->gpu, sheet, error))
             return false;
         if (wants(options, PART_SLICES, "slice sizes") && !bench_slices(screen->gpu, &ceilings, sheet, error))
             return false;
     }
-    return !wants(options, PART_WORKUNITS, "whole workunits") || bench_workunits(&bench, sheet, error);
+    return (!wants(options, PART_WORKUNITS, "whole workunits") || bench_workunits(&bench, sheet, error)) &&
+           (!wants(options, PART_TRACKS, "tracks") || bench_tracks(&bench, sheet, error));
 }
 
 static ExitStatus run_bench(const void *parsed, TextList operands, Error *error) {
@@ -54,7 +57,7 @@ static ExitStatus run_bench(const void *parsed, TextList operands, Error *error)
     if (!screens_open(&options->screen, 1, &screens, error)) return EXIT_TROUBLE;
     if (screens.fell_back) fprintf(stderr, "Timing the CPU, as %s\n", screens.why_no_gpu.message);
     json_t *sheet = json_object();
-    bool measured = measure(options, screens.items[0], sheet, error);
+    bool measured = measure(options, &screens, sheet, error);
     if (measured && options->format == FORMAT_TEXT) sheet_print_text(sheet, stdout);
     if (measured && options->format == FORMAT_JSON) {
         json_dumpf(sheet, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(4));
@@ -69,7 +72,7 @@ static const Option OPTIONS[] = {
     SCREEN_OPTIONS(offsetof(BenchOptions, screen)),
     {"format", 0, OPTION_CHOICE, offsetof(BenchOptions, format), "text|json",
      .help = "how to print the figures"},
-    {"part", 0, OPTION_CHOICE, offsetof(BenchOptions, part), "all|powers|slices|workunits",
+    {"part", 0, OPTION_CHOICE, offsetof(BenchOptions, part), "all|powers|slices|workunits|tracks",
      .help = "what to time"},
     {"log-samples", 0, OPTION_INTEGER, offsetof(BenchOptions, log_samples), "N",
      "the workunits have 2^N samples", 15, 24},
@@ -83,10 +86,13 @@ const Command bench_command = {
     .operands = "",
     .summary = "check and time this machine",
     .description =
-        "Times whole synthetic workunits by stage: on a GPU against the ceilings that it measures, and on "
-        "the CPU against FFTW doing only the transforms. On a GPU it also times the power, sum and peak "
-        "kernel beside a straightforward one, and the FFT pipeline in slices of each size and fused. Each "
-        "thing is checked before it is timed. Of several devices, the first is timed.",
+        "Times whole synthetic workunits by stage, and the track search. With CUDA each stage is held "
+        "against the "
+        "ceilings that it measures, and on the CPU the whole against FFTW doing only the transforms, if "
+        "starsift-yardstick is installed. With CUDA it also times the power, sum and peak kernel beside a "
+        "straightforward one, and the FFT pipeline in slices of each size, fused, and shared among drift "
+        "rates. "
+        "Each thing is checked before it is timed. Of several devices, the first is timed.",
     .example = "starsift bench\nstarsift bench --backend cpu --threads 1 --format json",
     .options = OPTIONS,
     .defaults = &(BenchOptions){.log_samples = 20, .drift_limit = NAN},

@@ -1,13 +1,14 @@
 // The measurements of `starsift bench` that need to reach inside the CUDA screen.
 #pragma once
 
+#include "client/prepared.h"
 #include "client/work.h"
 
 // What a device can do at best, in bytes or floating-point operations a second.
 typedef struct {
     double memory, cache, shared, single_flops, half_flops;
     size_t l2_bytes;
-    bool fused; // it takes the fused path unless told not to
+    bool fused; // which path the floors are for; set by the caller
 } Ceilings;
 
 bool cuda_measure_ceilings(int device, Ceilings *ceilings, Error *error);
@@ -18,7 +19,7 @@ typedef struct {
     const char *ceiling;
 } StageFloor;
 
-StageFloor cuda_stage_floor(const Plan *plan, Stage stage, const Ceilings *ceilings, bool fused);
+StageFloor cuda_stage_floor(const Prepared *prepared, Stage stage, const Ceilings *ceilings);
 
 // Power spectrum, sum and peak of transformed points: 3 + 1 + 1 operations and 8 bytes for each.
 enum { POWER_FLOPS = 5, POWER_BYTES = 8 };

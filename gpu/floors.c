@@ -1,10 +1,10 @@
 // What each stage must move and compute, whatever its kernels' quality.
-#include "client/plan.h"
 #include "gpu/cuda_bench.h"
 #include "gpu/fused_lengths.h"
+#include "gpu/sharing.h"
 
-// Of a fold's additions, the share that needs a load of its own.
-static const double FOLD_LOADS = 0.196 / 0.403;
+// Each group of folds loads every point of its segment once, in half precision, for so many additions.
+static const double FOLD_BYTES = 2 * (1.0 / 6) / 0.403;
 
 typedef struct {
     double memory, cache, shared; // bytes
@@ -21,12 +21,28 @@ static Traffic pair_traffic(const LengthPlan *at, Stage stage, double operations
                                  kept + (passes ? 2 * complex : 0) + (at->autocorrelations ? power : 0)};
         return (Traffic){.memory = kept, .cache = complex * (passes ? 7 : 5)};
     case STAGE_AUTOCORRELATIONS: return fused ? (Traffic){.memory = power} : (Traffic){.cache = 4 * power};
-    case STAGE_PULSES: return (Traffic){.shared = operations * FOLD_LOADS * power / points};
+    case STAGE_PULSES: return (Traffic){.shared = operations * FOLD_BYTES};
     default: return (Traffic){.memory = power};
     }
 }
 
-StageFloor cuda_stage_floor(const Plan *plan, Stage stage, const Ceilings *ceilings, bool fused) {
+// How many transforms of twice the length stand for those of all its pairs. 0 if it shares none.
+static double shared_transforms(const Prepared *prepared, const LengthPlan *at, bool fused) {
+    if (!is_shareable(at) || (fused && at->length < 1 << LOG_SHORTEST_SHARED_IN_HALF)) return 0;
+    Stripe all = {.pair_count = (uint32_t)prepared->plan.pair_count};
+    double groups = rate_groups(prepared, &all, at->length, shared_reach(at->autocorrelations)).count;
+    return groups * PAIRS_A_NODE <= (double)at->pair_count ? 2 * groups : 0;
+}
+
+// The cells are written and read after each of two passes. The lags' transform moves as much: its input, the
+// points between its passes, and the half of its output that is used.
+static Traffic node_traffic(const LengthPlan *at, bool fused) {
+    return (Traffic){.cache = 4 * 2.0 * at->length * at->spectra * (fused ? 4 : 8)};
+}
+
+StageFloor cuda_stage_floor(const Prepared *prepared, Stage stage, const Ceilings *ceilings) {
+    const Plan *plan = &prepared->plan;
+    bool fused = ceilings->fused;
     enum { ARITHMETIC, MEMORY, CACHE, SHARED, KINDS };
     static const char *const names[KINDS] = {"arithmetic", "memory", "L2 cache", "shared memory"};
     double bound_by[KINDS] = {0}, total = 0;
@@ -35,14 +51,17 @@ StageFloor cuda_stage_floor(const Plan *plan, Stage stage, const Ceilings *ceili
         double operations =
             pair_operations(plan, (Pair){.log_length = (uint8_t)log_length, .pulses = true}).of[stage];
         if (operations == 0) continue;
-        Traffic bytes = pair_traffic(at, stage, operations, fused);
-        double seconds[KINDS] = {operations / (fused ? ceilings->half_flops : ceilings->single_flops),
-                                 bytes.memory / ceilings->memory, bytes.cache / ceilings->cache,
-                                 bytes.shared / ceilings->shared};
+        double nodes = shared_transforms(prepared, at, fused);
+        double times =
+            nodes > 0 ? nodes : (double)(stage == STAGE_PULSES ? at->pulse_pair_count : at->pair_count);
+        Traffic bytes = nodes > 0 ? node_traffic(at, fused) : pair_traffic(at, stage, operations, fused);
+        if (nodes > 0) operations *= stage == STAGE_SPECTRA ? 2 : 4;
+        double seconds[KINDS] = {
+            operations / (fused || stage == STAGE_PULSES ? ceilings->half_flops : ceilings->single_flops),
+            bytes.memory / ceilings->memory, bytes.cache / ceilings->cache, bytes.shared / ceilings->shared};
         int binding = 0;
         for (int kind = 1; kind < KINDS; kind++) binding = seconds[kind] > seconds[binding] ? kind : binding;
-        double least =
-            seconds[binding] * (double)(stage == STAGE_PULSES ? at->pulse_pair_count : at->pair_count);
+        double least = seconds[binding] * times;
         bound_by[binding] += least;
         total += least;
     }

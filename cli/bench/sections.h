@@ -13,7 +13,8 @@ typedef struct {
     Screen *screen;
     uint32_t sample_count;
     double drift_limit;
-    const Ceilings *ceilings; // NULL on the CPU, which is held against FFTW instead
+    const Ceilings *ceilings; // CUDA's, or NULL; the CPU is held against FFTW instead
 } WorkunitBench;
 
 bool bench_workunits(const WorkunitBench *bench, json_t *sheet, Error *error);
+bool bench_tracks(const WorkunitBench *bench, json_t *sheet, Error *error);

@@ -1,5 +1,5 @@
 // De-chirp, FFT, power and spikes alone: through cuFFT in slices from well inside the L2 cache to well
-// outside it, and fused.
+// outside it, and fused. Then both again, with transforms shared among drift rates.
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,7 +10,7 @@
 #include "gpu/cuda_screen.h"
 #include "workunits/synth.h"
 
-enum { LENGTHS = 2, SAMPLES = 1 << 20, STRIPE_PAIRS = 256, TIMED_STRIPES = 8 };
+enum { LENGTHS = 2, SAMPLES = 1 << 20, STRIPE_PAIRS = 2048, TIMED_STRIPES = 3 };
 enum { SMALLEST_SLICE = 1 << 20, LARGEST_SLICE = 128 << 20, MEMORY_BUDGET = 900 << 20 };
 static const uint32_t LENGTH[LENGTHS] = {4096, 131072};
 
@@ -28,7 +28,7 @@ static bool make_spike_trial(Trial *trial, uint32_t length, Error *error) {
     settings->triplet_min = settings->triplet_max = SAMPLES;
     double seconds = length / header->sample_rate, step = settings->chirp_resolution / (seconds * seconds);
     for (size_t i = 0; i < settings->chirp_count; i++)
-        settings->chirps[i] = (ChirpRange){step * STRIPE_PAIRS, length};
+        settings->chirps[i] = (ChirpRange){step * STRIPE_PAIRS * 0.51, length};
     return trial_finish(trial, false, error);
 }
 
@@ -82,10 +82,13 @@ static bool bench_row(CudaOptions options, const Ceilings *ceilings, Subject *su
         timed = repeats_first_result(&subjects[i], screen, error) &&
                 time_pairs(&subjects[i].trial.prepared, screen, &microseconds[i], error);
     screen->destroy(screen);
-    char path[64] = "fused";
-    if (options.portable)
+    char path[64];
+    if (options.slice_bytes)
         snprintf(path, sizeof path, "cuFFT, slices of %zu MiB (%.0f%% of L2)", options.slice_bytes >> 20,
                  100.0 * (double)options.slice_bytes / (double)ceilings->l2_bytes);
+    else
+        snprintf(path, sizeof path, "%s%s", options.portable ? "cuFFT" : "fused",
+                 options.shares_nothing ? "" : ", shared");
     return timed && sheet_add(sheet, "FFT_power_and_spikes", error, "{ss sf sf}", "path", path,
                               "us_a_pair_at_4096", microseconds[0], "us_a_pair_at_131072", microseconds[1]);
 }
@@ -101,9 +104,12 @@ bool bench_slices(int device, const Ceilings *ceilings, json_t *sheet, Error *er
                             .memory_budget = MEMORY_BUDGET};
     for (; well && portable.slice_bytes <= LARGEST_SLICE; portable.slice_bytes *= 2)
         well = bench_row(portable, ceilings, subjects, sheet, error);
-    if (well && ceilings->fused)
-        well = bench_row((CudaOptions){.device = device, .shares_nothing = true}, ceilings, subjects, sheet,
-                         error);
+    CudaOptions others[] = {{.shares_nothing = true}, {.portable = true}, {0}};
+    for (size_t i = 0; well && i < COUNT_OF(others); i++) {
+        others[i].device = device;
+        if (others[i].portable || ceilings->fused)
+            well = bench_row(others[i], ceilings, subjects, sheet, error);
+    }
     for (int i = 0; i < LENGTHS; i++) {
         result_free(&subjects[i].first_result);
         trial_free(&subjects[i].trial);

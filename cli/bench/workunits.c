@@ -1,4 +1,6 @@
 // Whole synthetic workunits, by stage.
+#include <math.h>
+
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cli/bench/sections.h"
@@ -30,9 +32,15 @@ static bool time_search(const Trial *trial, Screen *screen, bool profiling, Time
     return searched;
 }
 
-static bool add_stages(const WorkunitBench *bench, const char *name, const Plan *plan, json_t *sheet,
+// To the last row of the table.
+static void add_columns(json_t *sheet, const char *table, json_t *columns) {
+    json_t *rows = json_object_get(sheet, table);
+    json_object_update_new(json_array_get(rows, json_array_size(rows) - 1), columns);
+}
+
+static bool add_stages(const WorkunitBench *bench, const char *name, const Prepared *prepared, json_t *sheet,
                        Error *error) {
-    ByStage operations = plan_operations(plan);
+    ByStage operations = plan_operations(&prepared->plan);
     for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
         double seconds = bench->screen->seconds.of[stage];
         if (operations.of[stage] == 0 || seconds == 0) continue;
@@ -40,11 +48,10 @@ static bool add_stages(const WorkunitBench *bench, const char *name, const Plan 
                        "seconds", seconds, "Gop/s", operations.of[stage] / seconds / 1e9))
             return false;
         if (!bench->ceilings) continue;
-        StageFloor least = cuda_stage_floor(plan, stage, bench->ceilings, bench->ceilings->fused);
-        json_t *stages = json_object_get(sheet, "stages");
-        json_object_update_new(json_array_get(stages, json_array_size(stages) - 1),
-                               json_pack("{sf sf ss}", "floor_seconds", least.seconds, "%_of_ceiling",
-                                         100 * least.seconds / seconds, "bound_by", least.ceiling));
+        StageFloor least = cuda_stage_floor(prepared, stage, bench->ceilings);
+        add_columns(sheet, "stages",
+                    json_pack("{sf sf ss}", "floor_seconds", least.seconds, "%_of_ceiling",
+                              100 * least.seconds / seconds, "bound_by", least.ceiling));
     }
     return true;
 }
@@ -64,11 +71,17 @@ static bool bench_on_cpu(const WorkunitBench *bench, const char *name, const Tri
                          Error *error) {
     Times times;
     double yardstick;
-    return time_search(trial, bench->screen, true, &times, error) &&
-           yardstick_seconds(&trial->prepared.plan, &yardstick, error) &&
-           sheet_add(sheet, "workunits", error, "{ss si sf sf sf sf}", "workunit", name, "pairs",
-                     (int)trial->prepared.plan.pair_count, "seconds", times.wall, "CPU_seconds",
-                     times.processor, "FFTW_alone_seconds", yardstick, "ratio", times.processor / yardstick);
+    if (!time_search(trial, bench->screen, true, &times, error) ||
+        !yardstick_seconds(&trial->prepared.plan, &yardstick, error) ||
+        !sheet_add(sheet, "workunits", error, "{ss si sf sf}", "workunit", name, "pairs",
+                   (int)trial->prepared.plan.pair_count, "seconds", times.wall, "CPU_seconds",
+                   times.processor))
+        return false;
+    if (!isnan(yardstick))
+        add_columns(
+            sheet, "workunits",
+            json_pack("{sf sf}", "FFTW_alone_seconds", yardstick, "ratio", times.processor / yardstick));
+    return true;
 }
 
 static bool bench_pattern(const WorkunitBench *bench, Pattern pattern, json_t *sheet, Error *error) {
@@ -77,8 +90,8 @@ static bool bench_pattern(const WorkunitBench *bench, Pattern pattern, json_t *s
         check_screen(bench->screen, pattern.angle_range, error) &&
         synth_begin(&trial.workunit, bench->sample_count, pattern.angle_range, bench->drift_limit, error) &&
         trial_finish(&trial, false, error) &&
-        (bench->ceilings ? bench_on_gpu : bench_on_cpu)(bench, pattern.name, &trial, sheet, error) &&
-        add_stages(bench, pattern.name, &trial.prepared.plan, sheet, error);
+        (bench->screen->on_gpu ? bench_on_gpu : bench_on_cpu)(bench, pattern.name, &trial, sheet, error) &&
+        add_stages(bench, pattern.name, &trial.prepared, sheet, error);
     trial_free(&trial);
     return timed || FAIL_IN(error, "%s", pattern.name);
 }
