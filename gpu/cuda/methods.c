@@ -84,10 +84,10 @@ static bool upload(Queue *queue, DeviceAddress to, const void *from, size_t byte
                    "copying to the GPU", error);
 }
 
-// A copy to ordinary memory is over when the call returns.
 static bool download(Queue *queue, void *to, DeviceAddress from, size_t bytes, Error *error) {
-    return cuda_ok(cudaMemcpyAsync(to, pointer_to(from), bytes, cudaMemcpyDeviceToHost, stream_of(queue)),
-                   "copying from the GPU", error);
+    cudaError_t status =
+        cudaMemcpyAsync(to, pointer_to(from), bytes, cudaMemcpyDeviceToHost, stream_of(queue));
+    return cuda_ok(status ? status : cudaStreamSynchronize(stream_of(queue)), "copying from the GPU", error);
 }
 
 static bool clear(Queue *queue, DeviceAddress at, size_t bytes, Error *error) {
