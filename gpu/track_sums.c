@@ -21,7 +21,8 @@ static size_t whole_blocks(size_t count) {
 
 static void launch(const TrackSums *sums, KernelName kernel, size_t threads, DeviceAddress a, DeviceAddress b,
                    DeviceAddress c) {
-    queue_launch(sums->queue, &(Launch){kernel, grid_for(threads), &sums->tile, sizeof sums->tile, {a, b, c}});
+    queue_launch(sums->queue,
+                 &(Launch){kernel, grid_for(threads), &sums->tile, sizeof sums->tile, {a, b, c}});
 }
 
 static void queue_tile(TrackSums *sums) {

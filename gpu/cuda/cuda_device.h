@@ -43,7 +43,7 @@ bool cuda_ok(cudaError_t status, const char *doing, Error *error);
 void cuda_let_go(cudaError_t status);
 
 // A call that waits for the whole device spoils a graph that another screen's thread is recording. So all of
-// those, and the recording, stand between these two.
+// those, the recording and every call of cuFFT stand between these two, which may nest.
 void cuda_begin_alone(void);
 void cuda_end_alone(void);
 

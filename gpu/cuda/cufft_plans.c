@@ -76,17 +76,14 @@ static bool run_plan(const CufftPlans *plans, const CachedPlan *plan, CufftCall 
     return cufft_ok(status, "transforming", error);
 }
 
-static CachedPlan *plan_for(CufftPlans *plans, CufftCall call) {
-    return &plans->cached[call.real][call.log_length][call.log_points];
-}
-
 bool cufft_transform(CufftPlans **plans, CufftCall call, cudaStream_t stream, Error *error) {
-    if (*plans && plan_for(*plans, call)->made)
-        return run_plan(*plans, plan_for(*plans, call), call, stream, error);
     cuda_begin_alone();
     if (!*plans) *plans = load_library(error);
-    bool done = *plans && make_plan(*plans, call, plan_for(*plans, call), error) &&
-                run_plan(*plans, plan_for(*plans, call), call, stream, error);
+    CachedPlan *plan = *plans ? &(*plans)->cached[call.real][call.log_length][call.log_points] : NULL;
+    // Whatever planning has left on the default stream, ours would not wait for.
+    bool ready = plan && (plan->made || (make_plan(*plans, call, plan, error) &&
+                                         cuda_ok(cudaDeviceSynchronize(), "planning", error)));
+    bool done = ready && run_plan(*plans, plan, call, stream, error);
     cuda_end_alone();
     return done;
 }

@@ -16,13 +16,14 @@ void cuda_let_go(cudaError_t status) {
 }
 
 static pthread_mutex_t alone = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local int alone_depth;
 
 void cuda_begin_alone(void) {
-    pthread_mutex_lock(&alone);
+    if (alone_depth++ == 0) pthread_mutex_lock(&alone);
 }
 
 void cuda_end_alone(void) {
-    pthread_mutex_unlock(&alone);
+    if (--alone_depth == 0) pthread_mutex_unlock(&alone);
 }
 
 static bool enter(Device *device, Error *error) {
