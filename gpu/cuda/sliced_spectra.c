@@ -65,8 +65,8 @@ static bool record(Queue *queue, SliceGraph *recorded, Error *error) {
 // Whether the two differ only in how many rates they have.
 static bool are_alike(const SliceGraph *recorded, SliceGraph wanted) {
     wanted.set.rate_count = recorded->set.rate_count;
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the same bits are wanted, and there is no
-    // padding
+    // The very same bits are wanted, and there is no padding.
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
     return memcmp(&wanted.set, &recorded->set, sizeof wanted.set) == 0 &&
            memcmp(&wanted.at, &recorded->at, sizeof wanted.at) == 0 &&
            wanted.slice_bytes == recorded->slice_bytes;
