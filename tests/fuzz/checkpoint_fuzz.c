@@ -8,7 +8,7 @@
 #include "client/codec.h"
 #include "tests/fuzz/fuzz.h"
 
-enum { KEY_OFFSET = 24, CRC_BYTES = 4 };
+enum { VERSION_OFFSET = 20, KEY_OFFSET = 24, CRC_BYTES = 4 };
 
 static CheckpointKey stated_key(const uint8_t *data, size_t size) {
     CheckpointKey key = {0};
@@ -18,6 +18,13 @@ static CheckpointKey stated_key(const uint8_t *data, size_t size) {
     codec_u32(&codec, &key.settings_crc);
     codec_u32(&codec, &key.max_signals);
     codec_u32(&codec, &key.pair_count);
+    if (data[VERSION_OFFSET] == 2)
+        key.tracks = (TrackPlan){.spectra = 16,
+                                 .shears = 60,
+                                 .pass_count = 3,
+                                 .cell_count = 1 << 20,
+                                 .span_count = 2,
+                                 .spans = {{.spectra = 16}, {.spectra = 4}}};
     return key;
 }
 
@@ -29,7 +36,7 @@ static void check(const uint8_t *data, size_t size) {
         REQUIRE(error.message[0] && state.next_pair == 0 && state.result.count == 0);
         return;
     }
-    REQUIRE(state.next_pair <= key.pair_count && state.result.count <= key.max_signals);
+    REQUIRE(state.next_pair <= key.pair_count && result_classic_count(&state.result) <= key.max_signals);
     MemoryFile saved;
     REQUIRE(memory_file_open(&saved, &error));
     checkpoint_print(saved.stream, key, &state);
