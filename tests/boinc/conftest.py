@@ -50,15 +50,24 @@ def cpu_package(build, application, tmp_path_factory):
     return folder / archive.name.removesuffix(".tar.gz")
 
 
-@pytest.fixture(scope="session")
-def cuda_package(build, tmp_path_factory):
-    """What the CUDA archive holds. It is not packed, since cuFFT is hundreds of megabytes."""
-    built(build / "boinc/starsift-boinc-cuda")
+def unpacked_package(kind, build, tmp_path_factory):
+    """What an archive holds. It is not packed, since cuFFT is hundreds of megabytes."""
+    built(build / f"boinc/starsift-boinc-{kind}")
     folder = tmp_path_factory.mktemp("package")
     settings = [f"PACKAGE_FOLDER={folder}", "PACKAGE_FLAGS=--unpacked"]
-    subprocess.run(["make", "-sC", build, "boinc-package-cuda", *settings], check=True)
+    subprocess.run(["make", "-sC", build, f"boinc-package-{kind}", *settings], check=True)
     yield next(folder.iterdir())
     shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def cuda_package(build, tmp_path_factory):
+    yield from unpacked_package("cuda", build, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def opencl_package(build, tmp_path_factory):
+    yield from unpacked_package("opencl", build, tmp_path_factory)
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,6 @@ The simulator is very slow over the self-test (see docs/opencl.md), so these nee
 
 import os
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -19,20 +18,17 @@ pytestmark = pytest.mark.skipif(
 
 
 @pytest.fixture
-def client(build, new_client, monkeypatch):
+def client(opencl_package, new_client, monkeypatch):
     """It has the package, which is told that the simulator is its kind of GPU."""
-    if not SIMULATOR.exists() or not (build / "boinc/starsift-boinc-opencl").exists():
-        pytest.skip("Oclgrind is not installed, or the OpenCL package is not built")
-    for folder in "drivers", "package":
-        Path(folder).mkdir()
+    if not SIMULATOR.exists():
+        pytest.skip("Oclgrind is not installed")
+    Path("drivers").mkdir()
     Path("drivers/oclgrind.icd").write_text(f"{SIMULATOR}\n")
     monkeypatch.setenv("OCL_ICD_VENDORS", str(Path("drivers").resolve()))
-    settings = [f"PACKAGE_FOLDER={Path('package').resolve()}", "PACKAGE_FLAGS=--unpacked"]
-    subprocess.run(["make", "-sC", build, "boinc-package-opencl", *settings], check=True)
 
     client = new_client("volunteer")
     client.open_account()
-    client.install(next(Path("package").iterdir()))
+    client.install(opencl_package)
     info = client.project_folder / "app_info.xml"
     versions = re.findall(r" *<app_version>.*?</app_version>\n", info.read_text(), re.DOTALL)
     own = versions[0].replace("opencl_ati", "opencl").replace(">ATI<", ">Oclgrind Simulator<")

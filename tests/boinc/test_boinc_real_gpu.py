@@ -1,4 +1,4 @@
-"""The CUDA package on a real card. Without one, all of this is skipped."""
+"""The CUDA and OpenCL packages on a real card of NVIDIA's. Without one, all of this is skipped."""
 
 import shutil
 import subprocess
@@ -26,17 +26,18 @@ def test_progress_keeps_step_with_time(program, make_workunit, angle_range):
     assert_progress_keeps_step([program], clock="wall")
 
 
-def test_under_the_real_client(gpu, project, new_client, cuda_package, small):
+@pytest.mark.parametrize("kind", ["CUDA", "OpenCL"])
+def test_under_the_real_client(gpu, project, new_client, request, kind, small):
     tasks = [project.add_workunit(name, small.path)[0] for name in ("first", "second")]
     client = new_client("volunteer")
     client.open_account()
-    client.install(cuda_package)
+    client.install(request.getfixturevalue(f"{kind.lower()}_package"))
     client.start()
-    assert "CUDA: NVIDIA GPU 0" in client.log()
+    assert f"{kind}: NVIDIA GPU 0" in client.log()
     client.wait_for_reports(*tasks)
     for task in tasks:
         assert (task.exit_status, task.upload) == (0, small.result), task.stderr
-        assert "device: CUDA device " in task.stderr
+        assert f"device: {kind} device " in task.stderr
 
 
 def test_uses_the_assigned_device_or_none(program, new_slot, small):
