@@ -1,6 +1,7 @@
 """Fixtures for the end-to-end tests."""
 
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import pytest
 from folders import BUILD, SHARED, SOURCE
 
 pytest_plugins = ["tally", "unit_programs"]
+
+# A shell's background job ignores SIGINT, and so would every program that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 CHROMIUM_FLAGS = [
     "--headless=new",

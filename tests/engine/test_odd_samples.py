@@ -54,6 +54,7 @@ ODD_SETTINGS = {
 
 
 def replace_samples(data, change):
+    data = re.sub(rb" *<samples_crc32>.*\n", b"", data, count=1)
     start = re.search(rb"<data [^>]*>", data).end()
     end = start + 2 * SAMPLES
     return data[:start] + change(data[start:end]) + data[end:]
