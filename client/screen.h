@@ -50,13 +50,13 @@ typedef struct Screen Screen;
 struct Screen {
     char name[128]; // for people: "CUDA device 0 (NVIDIA ...)"
     bool on_gpu;
-    int gpu;                     // its number
-    int depth;                   // how many stripes it takes before one must be collected
-    double stripe_seconds;       // how long a stripe should take
-    double least_stripe_seconds; // by `costs`, however slow the pace: a shorter one would share too little
-    double settle_seconds;       // how long contenders for a best may wait for a later stripe to beat them
-    ByStage costs;               // rough seconds an operation, for progress
-    bool profiling;              // set before `load` to have `seconds` added to
+    int gpu;               // its number
+    int depth;             // how many stripes it takes before one must be collected
+    double stripe_seconds; // how long a stripe should take
+    double ends_seconds;   // what sharing transforms wastes at the ends of each stripe, by `costs`
+    double settle_seconds; // how long contenders for a best may wait for a later stripe to beat them
+    ByStage costs;         // rough seconds an operation, for progress
+    bool profiling;        // set before `load` to have `seconds` added to
     ByStage seconds;
 
     // Rough seconds for a pair of any plan, where sharing makes `costs` untrue. May be NULL.

@@ -13,6 +13,8 @@
 
 // Stripes start small and grow this fast, since a stripe sends all that beats the bests before it.
 static const double STRIPE_GROWTH = 3, SHARED_STRIPE_GROWTH = 8;
+// A stripe too short to share anything takes about this many times its cost more.
+static const double MOST_LOST_BY_ENDS = 3, SHARE_FOR_ENDS = 0.05;
 enum { FIRST_STRIPE_PAIRS = 16, FAULTS_TOLERATED = 1, CAREFUL_STRIPES = 4 };
 
 typedef struct {
@@ -76,6 +78,11 @@ static double cost_from(const Search *search, uint32_t first) {
     return cost_of(search, first, search->plan->pair_count - first);
 }
 
+// However slow the pace, a stripe is long enough to make little of its ends.
+static double least_stripe_cost(const Search *search) {
+    return search->screen->ends_seconds / SHARE_FOR_ENDS;
+}
+
 // Opposite rates share their phasors, so a stripe keeps them together unless it has to be tiny.
 static bool parts_opposite_rates(const Plan *plan, uint32_t end) {
     return end < plan->pair_count &&
@@ -90,13 +97,12 @@ static uint32_t signals_left(const Search *search) {
 // rises only between them.
 static double stripe_growth(const Search *search) {
     bool gaussians_contend = search->plan->gaussian.points > 0 && !search->state->gaussian_reported;
-    return search->screen->least_stripe_seconds > 0 && !gaussians_contend ? SHARED_STRIPE_GROWTH
-                                                                          : STRIPE_GROWTH;
+    return search->screen->ends_seconds > 0 && !gaussians_contend ? SHARED_STRIPE_GROWTH : STRIPE_GROWTH;
 }
 
 // What a stripe does past an overflow is lost. So a long one ends where the signals so far would put that.
 static double most_pairs_now(const Search *search) {
-    if (search->screen->least_stripe_seconds == 0) return search->most_pairs;
+    if (search->screen->ends_seconds == 0) return search->most_pairs;
     double found = (double)result_classic_count(&search->state->result), submitted = search->next_to_submit;
     double overflow = search->state->next_pair * (1 + signals_left(search) / (found + 1));
     return fmin(search->most_pairs, fmax(overflow - submitted, FIRST_STRIPE_PAIRS + submitted / 8));
@@ -154,8 +160,8 @@ static void keep_pace(Search *search, double cost) {
     search->timed_cost += cost;
     if (elapsed < wanted && search->timed_cost < search->screen->depth * search->most_cost) return;
     double fitting = search->timed_cost * wanted / elapsed;
-    search->most_cost = fmax(fmin(fitting, 2 * search->most_cost),
-                             fmax(search->most_cost / 2, search->screen->least_stripe_seconds));
+    search->most_cost =
+        fmax(fmin(fitting, 2 * search->most_cost), fmax(search->most_cost / 2, least_stripe_cost(search)));
     search->timed_since = now;
     search->timed_cost = 0;
 }
@@ -168,8 +174,9 @@ static void advance(Search *search, const Stripe *stripe) {
     SearchState *state = search->state;
     double cost = cost_of(search, stripe->first_pair, stripe->pair_count);
     state->next_pair += stripe->pair_count;
+    double ends = fmin(search->screen->ends_seconds, MOST_LOST_BY_ENDS * cost);
     // A share of what is left, so that a search resumed on another screen carries on from where it stood.
-    double share = fmin(cost / search->cost_left, 1);
+    double share = fmin((cost + ends) / (search->cost_left + ends), 1);
     state->progress = is_finished(search->plan, state) ? 1 : state->progress + (1 - state->progress) * share;
     search->cost_left = fmax(search->cost_left - cost, 0);
     if (stripe->careful && search->careful_stripes_left > 0) search->careful_stripes_left--;
@@ -252,7 +259,7 @@ static SearchOutcome screen_all(Search *search) {
         carry_on_if(search->screen->load(search->screen, search->judge.prepared, stop_token, search->error));
     search->timed_since = search->settled_at = wall_seconds();
     search->tally->load_seconds += search->timed_since - started;
-    search->most_cost = fmax(search->screen->stripe_seconds, search->screen->least_stripe_seconds);
+    search->most_cost = fmax(search->screen->stripe_seconds, least_stripe_cost(search));
     tabulate_costs(search);
     search->cost_left = cost_from(search, search->state->next_pair);
     while (verdict == VERDICT_ACCEPTED && !is_finished(search->plan, search->state))

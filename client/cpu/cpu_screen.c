@@ -21,7 +21,7 @@ typedef struct {
 static bool cpu_load(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error) {
     CpuScreen *cpu = (CpuScreen *)screen;
     cpu->setup = setup_create(prepared, cpu->kernels, error);
-    if (cpu->setup) screen->least_stripe_seconds = least_stripe_seconds(cpu->setup->sharing) / cpu->threads;
+    if (cpu->setup) screen->ends_seconds = ends_seconds(cpu->setup->sharing) / cpu->threads;
     cpu->pool =
         cpu->setup ? pool_start(cpu->setup, cpu->threads, stop_token, screen->profiling, error) : NULL;
     return cpu->pool;

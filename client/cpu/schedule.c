@@ -12,7 +12,7 @@ enum { MOST_INTERPOLATED_SPECTRA = 256 };
 static const double TRANSFORMS_A_GROUP = 2.7, AUTOCORRELATIONS_A_GROUP = 4, TRANSFORMS_A_MEMBER = 0.35;
 
 // Sharing must promise this much, to leave a margin for the pairs that it cannot clear.
-static const double WORTHWHILE = 0.8, SHARE_FOR_ENDS = 0.05;
+static const double WORTHWHILE = 0.8;
 
 // A pair that would take longer is shared out, though each share must make the spectra again.
 static const double LONGEST_JOB_SECONDS = 0.04;
@@ -84,11 +84,11 @@ static uint32_t extra_rates(const Sharing *sharing) {
     return sharing->method == BY_LAGS ? LAG_TAPS : 0;
 }
 
-double least_stripe_seconds(const Sharing sharing[LOG_LENGTHS]) {
+double ends_seconds(const Sharing sharing[LOG_LENGTHS]) {
     double ends = 0; // of one sign, where a group is half empty on average
     for (const Sharing *length = sharing; length < sharing + LOG_LENGTHS; length++)
         if (length->method != BY_PAIR) ends += (extra_rates(length) + 0.5) * length->group_seconds;
-    return 2 * ends / SHARE_FOR_ENDS;
+    return 2 * ends;
 }
 
 // One length's part in making a schedule.

@@ -29,8 +29,8 @@ Sharing choose_sharing(const Plan *plan, const Kernels *kernels, uint8_t log_len
 
 double seconds_a_pair(Sharing sharing, bool pulses);
 
-// Each stripe costs some coarse transforms at its ends. This is long enough to make little of them.
-double least_stripe_seconds(const Sharing sharing[LOG_LENGTHS]);
+// Each stripe costs some coarse transforms at its ends.
+double ends_seconds(const Sharing sharing[LOG_LENGTHS]);
 
 // Pairs of one length and sign, by rising rate, that are screened together. Each of its parts is a job.
 typedef struct {

@@ -91,7 +91,8 @@ def test_progress_never_falls_below_the_checkpoint(new_slot, application, mock_a
     assert resumed_at(slot.log()) >= 100 * reported[2] - 0.01
 
 
-@pytest.mark.parametrize(("angle_range", "drift_limit"), [(0.42, 200), (0, 120)])
+@pytest.mark.parametrize(("angle_range", "drift_limit"), [(0.42, 100), (0, 60)])
 def test_progress_keeps_step_with_time(application, make_workunit, angle_range, drift_limit):
-    shutil.copy(make_workunit(drift_limit, "--angle-range", angle_range), "work_unit.sah")
+    # With fewer samples the autocorrelations share too little to be like a real workunit's.
+    shutil.copy(make_workunit(drift_limit, "--angle-range", angle_range, samples=1 << 18), "work_unit.sah")
     assert_progress_keeps_step([application, "--nthreads", "1"], clock="cpu")
