@@ -145,10 +145,12 @@ class Project:
 
     @staticmethod
     def _own_version(request):
-        """The version that a client with an app_info.xml says it has."""
+        """The first version in a client's app_info.xml for which it has the hardware."""
         if texts("platform_name", request)[0] != "anonymous":
             return None
-        own = texts("app_version", request)[0]
+        kinds = {"NVIDIA": "coproc_cuda", "ATI": "coproc_ati", "intel_gpu": "coproc_intel_gpu"}
+        missing = [f"<type>{kind}</type>" for kind, tag in kinds.items() if f"<{tag}>" not in request]
+        own = next(each for each in texts("app_version", request) if not any(map(each.count, missing)))
         return {tag: text for tag in ("version_num", "platform", "plan_class") for text in texts(tag, own)}
 
     def _digest(self, name):
