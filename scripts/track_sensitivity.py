@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 
 RATE, SECONDS, CENTRE = 48000, 300, 1420e6
 START = "2026-03-01T00:00:00+00:00"
-TONES_A_LEVEL, PEER_TONES_A_LEVEL = 16, 8
+TONES_A_LEVEL, PEER_TONES_A_LEVEL = 16, 6
 SURE_ODDS = 0.01  # in a whole recording
 
 
@@ -199,13 +199,14 @@ def measure_case(case: Case, arguments: argparse.Namespace, rng: np.random.Gener
 
 
 def measure_peer(case: Case, arguments: argparse.Namespace, rng: np.random.Generator, folder: Path) -> None:
-    """turboSETI keeps one hit within some 2 kHz at ±4 Hz/s, so such a recording has few tones."""
+    """turboSETI keeps only the best hit within some 3 kHz at ±4 Hz/s, so such tones are few and alike."""
     noise, recordings = folder / "noise.ci8", {}
     record([], 0, rng, noise)
-    each = 2 if case.max_drift > 1 else PEER_TONES_A_LEVEL
-    for number in range(PEER_TONES_A_LEVEL // each):
-        tones = recordings[folder / f"{number}.ci8"] = draw_tones(case, case.peer_levels, each, rng)
-        record(tones, 0, rng, folder / f"{number}.ci8")
+    together = 2 if case.max_drift > 1 else len(case.peer_levels)
+    for first in range(0, len(case.peer_levels), together):
+        path, levels = folder / f"{first}.ci8", case.peer_levels[first : first + together]
+        recordings[path] = draw_tones(case, levels, PEER_TONES_A_LEVEL, rng)
+        record(recordings[path], 0, rng, path)
     for name, averaged in (
         ("starsift", 0),
         ("turboSETI, 2.9 Hz by 18 s", 54),
