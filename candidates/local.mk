@@ -18,4 +18,3 @@ libcandidates_a_SOURCES += candidates/tone.c candidates/tone.h
 libcandidates_a_SOURCES += candidates/verdicts.c candidates/verdicts.h
 libcandidates_a_SOURCES += candidates/zones.c candidates/zones.h
 
-EXTRA_DIST += candidates/benchmark.py

@@ -122,7 +122,7 @@ static void check_case(const Subjects *subjects, const Case *the) {
             fail_msg("%s, %s: %s", subject->name, the->name, error.message);
         if (sent.count) qsort(sent.items, sent.count, sizeof(TreeTrack), by_bytes);
         if (sent.count != expected.count ||
-            memcmp(sent.items, expected.items, sent.count * sizeof(TreeTrack)) != 0)
+            (sent.count && memcmp(sent.items, expected.items, sent.count * sizeof(TreeTrack)) != 0))
             fail_msg("%s, %s: its %zu tracks are not the %zu expected", subject->name, the->name, sent.count,
                      expected.count);
         free(sent.items);

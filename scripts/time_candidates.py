@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `starsift candidates` on many detections: benchmark.py STARSIFT FOLDER DETECTIONS [EACH] [STRONG]
+"""Times `starsift candidates`: time_candidates.py STARSIFT FOLDER DETECTIONS [EACH] [STRONG]
 
 It fills FOLDER with results of EACH detections (default 30), as a survey of 256 subbands at a time would
 leave them: tracks, spikes and triplets, of which the share STRONG (default 0.01) stand clear of the noise.
