@@ -122,9 +122,9 @@ static void neither_path_misses_anything(void **state) {
         counters[i] = (Counter){
             .fused = open_or_skip((CudaOptions){.memory_budget = 64 << 20}),
             .portable = open_or_skip((CudaOptions){.portable = true, .memory_budget = 64 << 20}),
-            .cpu = cpu_screen_create(&(CpuOptions){.threads = 1}, &(Error){0}),
             .first_seed = i,
         };
+        counters[i].cpu = cpu_screen_create(&(CpuOptions){.threads = 1}, &(Error){0});
         assert_non_null(counters[i].cpu);
         assert_int_equal(pthread_create(&counters[i].thread, NULL, count_misses, &counters[i]), 0);
     }
