@@ -62,7 +62,7 @@ for folder in "/usr/lib/$($CC -print-multiarch 2>/dev/null)" "$cuda_home"/target
 done
 cuda_release=$("$NVCC" --version | sed -n 's/.*release \(@<:@0-9.@:>@*\),.*/\1/p')
 cuda_lack=
-AS_VERSION_COMPARE([$cuda_release], [11.8], [cuda_lack="CUDA 11.8 or later is needed, and $NVCC is $cuda_release"])
+AS_VERSION_COMPARE([$cuda_release], [12.0], [cuda_lack="CUDA 12 or later is needed, and $NVCC is $cuda_release"])
 AS_IF([test -z "$cuda_lack"], [
   echo '#include <cuda_fp16.h>' >conftest.cu
   AS_IF([test -z "$cuda_include" || test -z "$cuda_lib"],
