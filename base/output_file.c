@@ -158,3 +158,20 @@ bool output_file_save(const char *path, const void *bytes, size_t size, Error *e
     fwrite(bytes, 1, size, file.stream);
     return output_file_commit(&file, error);
 }
+
+bool output_file_save_gzip(const char *path, const void *bytes, size_t size, Packing packing, Error *error) {
+    enum { GZIP_WRAPPER = 16, USUAL_MEMORY_LEVEL = 8 };
+    z_stream stream = {.next_in = (Bytef *)bytes, .avail_in = (uInt)size};
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER, USUAL_MEMORY_LEVEL,
+                     packing == PACK_NOISE ? Z_HUFFMAN_ONLY : Z_DEFAULT_STRATEGY) != Z_OK)
+        return FAIL(error, ERROR_SYSTEM, "out of memory");
+    stream.avail_out = (uInt)deflateBound(&stream, size);
+    Bytef *packed = stream.next_out = allocate(stream.avail_out, 1, error);
+    bool done =
+        packed &&
+        (deflate(&stream, Z_FINISH) == Z_STREAM_END || FAIL(error, ERROR_SYSTEM, "cannot compress")) &&
+        output_file_save(path, packed, stream.total_out, error);
+    deflateEnd(&stream);
+    free(packed);
+    return done;
+}

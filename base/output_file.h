@@ -28,3 +28,8 @@ bool output_file_check(const char *path, Error *error);
 
 // Opens, writes and commits.
 bool output_file_save(const char *path, const void *bytes, size_t size, Error *error);
+
+// In noise a search for repeats is slow and finds nothing: Huffman codes alone will do.
+typedef enum { PACK_USUAL, PACK_NOISE } Packing;
+
+bool output_file_save_gzip(const char *path, const void *bytes, size_t size, Packing packing, Error *error);

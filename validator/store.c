@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/folder.h"
 #include "base/memory.h"
@@ -137,24 +136,14 @@ static bool name_kept_files(Database *database, sqlite3_int64 workunit, char ste
     return named;
 }
 
-static bool save_gzip(const char *path, Bytes bytes, const char *mode, Error *error) {
-    OutputFile file;
-    if (!output_file_open(&file, path, error)) return false;
-    gzFile packed = gzdopen(dup(fileno(file.stream)), mode);
-    bool written = packed && gzfwrite(bytes.data, 1, bytes.size, packed) == bytes.size;
-    if (gzclose(packed) == Z_OK && written) return output_file_commit(&file, error);
-    output_file_discard(&file);
-    return FAIL(error, ERROR_SYSTEM, "%s: cannot write; is the disk full?", path);
-}
-
-// Samples are noise, in which a search for repeats is slow and finds nothing: Huffman codes alone will do.
 static bool keep_files(const char *database, const char *stem, const FinishedJob *job, Error *error) {
     char *folder = allocate_text(error, KEPT_FOLDER, database);
     char *result = allocate_text(error, KEPT_PATH, database, stem, KEPT_RESULT);
     char *workunit = allocate_text(error, KEPT_PATH, database, stem, KEPT_WORKUNIT);
     bool kept = folder && result && workunit && folder_create(folder, error) &&
-                (!job->workunit.data || save_gzip(workunit, job->workunit, "wbh", error)) &&
-                save_gzip(result, job->result, "wb", error);
+                (!job->workunit.data || output_file_save_gzip(workunit, job->workunit.data,
+                                                              job->workunit.size, PACK_NOISE, error)) &&
+                output_file_save_gzip(result, job->result.data, job->result.size, PACK_USUAL, error);
     free(folder);
     free(result);
     free(workunit);

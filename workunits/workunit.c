@@ -73,30 +73,13 @@ void workunit_print(FILE *stream, const Workunit *workunit, bool binary) {
     fputs("</workunit>\n", stream);
 }
 
-static bool save_gzip(const char *path, const MemoryFile *plain, Error *error) {
-    enum { GZIP_WRAPPER = 16, USUAL_MEMORY_LEVEL = 8 };
-    z_stream stream = {.next_in = (Bytef *)plain->data, .avail_in = (uInt)plain->size};
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER, USUAL_MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        return FAIL(error, ERROR_SYSTEM, "out of memory");
-    stream.avail_out = (uInt)deflateBound(&stream, plain->size);
-    Bytef *packed = stream.next_out = allocate(stream.avail_out, 1, error);
-    bool done =
-        packed &&
-        (deflate(&stream, Z_FINISH) == Z_STREAM_END || FAIL(error, ERROR_SYSTEM, "cannot compress")) &&
-        output_file_save(path, packed, stream.total_out, error);
-    deflateEnd(&stream);
-    free(packed);
-    return done;
-}
-
 bool workunit_write_as(const char *path, const Workunit *workunit, WorkunitStyle style, Error *error) {
     MemoryFile plain;
     if (!memory_file_open(&plain, error)) return false;
     workunit_print(plain.stream, workunit, style.binary);
     if (!memory_file_close(&plain, error)) return false;
-    bool done =
-        style.gzip ? save_gzip(path, &plain, error) : output_file_save(path, plain.data, plain.size, error);
+    bool done = style.gzip ? output_file_save_gzip(path, plain.data, plain.size, PACK_USUAL, error)
+                           : output_file_save(path, plain.data, plain.size, error);
     free(plain.data);
     return done;
 }
