@@ -44,12 +44,21 @@ typedef struct {
     PackedCell *cells;      // in their slots
     Turn tone;              // half a bin for the odd ones
     float cell_gain;        // of the amplitudes, at the end
-    const uint32_t *packed; // NULL, or the spectrum's samples from pack_samples
+    const uint32_t *packed; // for transform_twins, the spectrum's samples from pack_samples
 } Transform;
 
-// A longer transform outgrows the cache unless its samples, and what its first pass makes of them, are in 16
-// bits.
-enum { SHORTEST_PACKED_TRANSFORM = 1 << 16 };
+static inline Turn half_a_bin(size_t length) {
+    return (UINT64_C(1) << 63) / length;
+}
+
+// transform_twins leaves its slots in rows of lanes^2, each row of even cells before that of the odd.
+static inline uint32_t twin_slot(uint32_t cell, uint32_t length, uint32_t lanes) {
+    const uint32_t slot = slot_of_bin(cell / 2 & (length - 1), length, lanes), row = lanes * lanes;
+    return slot + (slot & -row) + cell % 2 * row;
+}
+
+// Its rounding adds noise of up to 0.008 rms to a cell, whose mean power is 1. None is wrong by more than this.
+#define TWIN_CELL_ERROR 0.04f
 
 // Of a spectrum or an autocorrelation: the sum of all points, and the largest after the first.
 typedef struct {
@@ -162,20 +171,24 @@ typedef struct {
     // From SHORTEST_LONG_TRANSFORM on. `powers` may be the work space, and is not used for cells.
     void (*prepare_transform)(const Transform *transform);
     Summary (*transform_long)(const Transform *transform, size_t spectrum, float *powers);
-    // Returns what it multiplied them by.
-    float (*pack_samples)(const Tables *tables, size_t length, size_t spectrum, uint32_t *packed);
     // Below it: `lanes` spectra at once.
     void (*transform_short)(const Transform *transform, size_t spectrum, float *powers, size_t stride,
                             Summary *summaries);
     // From SHORTEST_AUTOCORRELATION on. Uses the upper half of the work space.
     Summary (*autocorrelate)(const Transform *transform, const float *powers);
 
+    // From SHORTEST_ENVELOPE on. Returns the transform's cell_gain, which is of no use above 1.
+    float (*pack_samples)(const Tables *tables, size_t length, size_t spectrum, uint32_t *packed);
+    // Makes the even and the odd cells of a prepared transform, whose scale is 1, and spoils its chirp table.
+    // Sums them up over their mean. The top is infinite if 16 bits did not hold them.
+    Summary (*transform_twins)(const Transform *transform, size_t spectrum);
+
     // Gives two vectors for each tap.
     void (*fit_taps)(const Interpolator *interpolator, const Alignments *alignments, uint32_t *taps);
     // One power in each lane, with taps that are not rounded. `cells` has MOST_LANES for each tap.
     void (*interpolate_finely)(const Interpolator *interpolator, const Alignments *alignments,
                                const PackedCell *cells, float *powers);
-    // `cells` are the even ones and then the odd, in their slots. Flags the bin of each window's first cell.
+    // `cells` are from transform_twins. Flags the bin of each window's first cell.
     size_t (*scan_envelope)(const Envelope *envelope, const PackedCell *cells, uint32_t length, float limit,
                             Flags flags);
     // Gives each lane's highest power over `count` windows of cells.
@@ -184,9 +197,8 @@ typedef struct {
     // Returns the highest power.
     float (*interpolate_tile)(const Tile *tile);
 
-    // Fills two planes from the transform's cells, whose mean power must be 1. False if they are too bright
-    // for 16 bits.
-    bool (*sum_lags)(const Transform *transform, uint32_t *planes);
+    // Fills two planes from the even or the odd cells of transform_twins. False if they are too bright for 16 bits.
+    bool (*sum_lags)(const Transform *transform, bool odd, uint32_t *planes);
     NodeSummary (*make_node)(const Transform *transform, const uint32_t *planes,
                              uint32_t *node); // all but the edge
     // Flags twice the word of a delay, plus 1 if it is the far one.

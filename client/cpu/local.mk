@@ -14,6 +14,7 @@ libcpu_a_SOURCES += client/cpu/kernels/folding.h
 libcpu_a_SOURCES += client/cpu/kernels/lanes.h
 libcpu_a_SOURCES += client/cpu/kernels/spectrum.h
 libcpu_a_SOURCES += client/cpu/kernels/table.h
+libcpu_a_SOURCES += client/cpu/kernels/twin_cells.h
 libcpu_a_SOURCES += client/cpu/level_avx2.c
 libcpu_a_SOURCES += client/cpu/level_avx512.c
 libcpu_a_SOURCES += client/cpu/level_portable.c

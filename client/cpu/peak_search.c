@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-// Flags take longer than a pair's own transform once more than one bin or delay in so many has one.
-enum { BINS_A_FLAG = 16, DELAYS_A_FLAG = 32 };
+// Flags take longer than a group's own transforms once more than one bin or delay in so many has one.
+enum { BINS_A_FLAG = 16, DELAYS_A_FLAG = 4 };
 
 // Under interference, coarse rates clear little. A job gives up on them when they have wasted this share of
 // it, and a quarter of what they have saved.
@@ -13,8 +13,8 @@ static const double MOST_WASTE = 0.08;
 // Below this, noise alone would flag too many delays.
 static const float LEAST_USEFUL_LAG_LIMIT = 4;
 
-// The transforms in 16 bits add noise of up to 0.011 rms to a sum. This is seven times as much.
-static const float LAG_ROUNDING = 0.08f;
+// The transforms in 16 bits add noise of up to 0.016 rms to a sum. This is seven times as much.
+static const float LAG_ROUNDING = 0.11f;
 
 typedef struct {
     Workspace *space;
@@ -25,7 +25,7 @@ typedef struct {
     const Envelope *envelope;
     uint32_t spectrum;
     float mean; // of the spectrum's powers. The cells are scaled to a mean of 1.
-    float cell_gain, cell_error;
+    float cell_gain;
     bool negative;
 
     // In the workspace's room.
@@ -33,6 +33,7 @@ typedef struct {
     uint32_t *packed, *planes, *nodes, *flags;
     bool *suspects; // for each of the job's pairs
 
+    Transform transform; // of the latest node
     NodeSummary summaries[LAG_TAPS];
 } PeakSearch;
 
@@ -45,8 +46,12 @@ static size_t lag_room(const LengthPlan *at) {
     return at->autocorrelations ? 4 * plane_words(at->length) + LAG_TAPS * node_words(at->length) : 0;
 }
 
+static size_t flag_room(const LengthPlan *at) {
+    return at->length / (at->autocorrelations ? DELAYS_A_FLAG : BINS_A_FLAG);
+}
+
 size_t peak_search_room(const LengthPlan *at) {
-    return (3 * at->length + lag_room(at) + at->length / BINS_A_FLAG) * sizeof(uint32_t) + MAX_STRIPE_PAIRS;
+    return (3 * at->length + lag_room(at) + flag_room(at)) * sizeof(uint32_t) + MAX_STRIPE_PAIRS;
 }
 
 static Turn member_chirp(const PeakSearch *search, uint32_t member) {
@@ -80,9 +85,7 @@ static uint32_t *node_in_ring(const PeakSearch *search, int32_t node) {
 }
 
 static PackedCell cell_at(const PeakSearch *search, uint32_t cell) {
-    const uint32_t length = search->at->length;
-    return search
-        ->cells[cell % 2 * length + slot_of_bin(cell / 2 & (length - 1), length, search->kernels->lanes)];
+    return search->cells[twin_slot(cell, search->at->length, search->kernels->lanes)];
 }
 
 static float edge_of(const PeakSearch *search) {
@@ -97,42 +100,49 @@ static float edge_of(const PeakSearch *search) {
     return sqrtf(sum / (float)length);
 }
 
-// Makes a coarse rate's cells, and its node. Returns the brightest cell's power, or stops at one that is too
-// bright.
+static float limit_between(const PeakSearch *search, NodeSummary nodes) {
+    const Job *job = search->job;
+    return lag_limit(fminf(job->bars.autocorrelation,
+                           (float)job->setup->prepared->header->settings.autocorr_thresh),
+                     nodes) -
+           LAG_ROUNDING;
+}
+
+// Makes a coarse rate's cells. Returns the brightest one's power, or infinity if that is too much for them.
 static float transform_node(PeakSearch *search, int32_t node) {
-    bool lags = search->at->autocorrelations;
-    Transform transform = transform_at(search->space, search->job, search->at, node_chirp(search, node), 1);
-    transform.cell_gain = search->cell_gain, transform.packed = search->packed;
+    Job *job = search->job;
+    Transform *transform = &search->transform;
+    *transform = transform_at(search->space, job, search->at, node_chirp(search, node), 1);
+    transform->cells = search->cells, transform->cell_gain = search->cell_gain, transform->packed = search->packed;
+    const Summary summary = search->kernels->transform_twins(transform, search->spectrum);
+    if (!(summary.top < BRIGHTEST_CELL)) return INFINITY;
+    job->mean_power = further_from_1(job->mean_power, summary.sum / 2 / (float)search->at->length);
+    return summary.top;
+}
+
+// From the cells in hand. Returns whether it can help to clear anything.
+static bool make_node(PeakSearch *search, int32_t node, float brightest) {
     NodeSummary *summary = &search->summaries[ring_place(node)];
     *summary = (NodeSummary){.brightest = INFINITY};
-    float brightest = 0;
-    for (uint32_t odd = 0; odd < 2; odd++) {
-        PackedCell *cells = search->cells + odd * search->at->length;
-        brightest =
-            fmaxf(brightest, transform_cells(search->job, &transform, search->spectrum, odd, cells, 1));
-        job_lap(search->job, STAGE_SPECTRA);
-        if (!(brightest < BRIGHTEST_CELL)) return INFINITY;
-        lags = lags && search->kernels->sum_lags(&transform,
-                                                 search->planes + 2 * odd * plane_words(search->at->length));
-        job_lap(search->job, STAGE_AUTOCORRELATIONS);
-    }
-    if (lags) {
-        *summary = search->kernels->make_node(&transform, search->planes, node_in_ring(search, node));
-        summary->edge = edge_of(search);
-        job_lap(search->job, STAGE_AUTOCORRELATIONS);
-    }
-    return brightest;
+    if (isinf(brightest)) return false;
+    for (size_t odd = 0; odd < 2; odd++)
+        if (!search->kernels->sum_lags(&search->transform, odd,
+                                       search->planes + 2 * odd * plane_words(search->at->length)))
+            return false;
+    *summary = search->kernels->make_node(&search->transform, search->planes, node_in_ring(search, node));
+    summary->edge = edge_of(search);
+    return limit_between(search, *summary) >= LEAST_USEFUL_LAG_LIMIT;
 }
 
 // The cells that the taps need from each of `bins` on. They go where the transforms work.
 static const PackedCell *gather_windows(const PeakSearch *search, const uint32_t *bins, size_t count) {
-    const uint32_t length = search->at->length, taps = search->envelope->interpolator.taps;
+    const uint32_t taps = search->envelope->interpolator.taps, lanes = search->kernels->lanes;
     PackedCell *window = search->space->work;
     for (size_t i = 0; i < count; i++)
-        for (uint32_t m = 0; m < taps / 2; m++) {
-            uint32_t slot = slot_of_bin((bins[i] + m) & (length - 1), length, search->kernels->lanes);
-            *window++ = search->cells[slot];
-            *window++ = search->cells[length + slot];
+        for (uint32_t m = 0; m < taps; m += 2) {
+            const PackedCell *even = search->cells + twin_slot(2 * bins[i] + m, search->at->length, lanes);
+            *window++ = even[0];
+            *window++ = even[lanes * lanes];
         }
     return search->space->work;
 }
@@ -175,7 +185,7 @@ static bool clear_spikes(PeakSearch *search, int32_t node, Members members, floa
     if (isinf(brightest)) return false;
     float limit =
         spike_limit(job_spike_bar(search->job), 1,
-                    interpolation_error(&envelope->interpolator, length, 1, search->cell_error, brightest));
+                    interpolation_error(&envelope->interpolator, length, 1, TWIN_CELL_ERROR, brightest));
     Flags flags = {search->flags, length / BINS_A_FLAG};
     size_t count = search->kernels->scan_envelope(envelope, search->cells, length, limit, flags);
     if (count == flags.room) return false;
@@ -189,14 +199,6 @@ static bool clear_spikes(PeakSearch *search, int32_t node, Members members, floa
             search->suspects[members.first + l] |= !(tops[l] < limit);
     }
     return true;
-}
-
-static float limit_between(const PeakSearch *search, NodeSummary nodes) {
-    const Job *job = search->job;
-    return lag_limit(fminf(job->bars.autocorrelation,
-                           (float)job->setup->prepared->header->settings.autocorr_thresh),
-                     nodes) -
-           LAG_ROUNDING - 2 * search->cell_error;
 }
 
 // The members lie between `node` and the next.
@@ -239,23 +241,6 @@ static bool search_suspects(PeakSearch *search, Members members, uint32_t *suspe
     return true;
 }
 
-// Rounding the samples adds noise of 0.44 rms, with that of the first pass, to each cell. This is eight times
-// as much.
-static const float PACKING_NOISE = 3.5f;
-
-static void scale_samples(PeakSearch *search) {
-    const uint32_t length = search->at->length;
-    float amplitude = sqrtf(search->mean);
-    search->cell_error = ROUNDING / CELL_UNIT;
-    if (length >= SHORTEST_PACKED_TRANSFORM) {
-        search->packed = search->cells + 2 * length;
-        amplitude *= search->kernels->pack_samples(&search->job->setup->tables, length, search->spectrum,
-                                                   search->packed);
-        search->cell_error += PACKING_NOISE / amplitude;
-    }
-    search->cell_gain = CELL_UNIT / amplitude / sqrtf((float)length);
-}
-
 // Goes from node to node while that pays. Autocorrelations trail, since they need the nodes beyond them too.
 // Leaves in `done` how many members it has finished with.
 static bool share_transforms(PeakSearch *search, uint32_t *done) {
@@ -265,19 +250,19 @@ static bool share_transforms(PeakSearch *search, uint32_t *done) {
     const bool lags = search->at->autocorrelations;
     double waste_left = MOST_WASTE * count * search->sharing->own_seconds;
     Members group = {0};
-    scale_samples(search);
+    search->cell_gain =
+        search->kernels->pack_samples(&job->setup->tables, search->at->length, search->spectrum, search->packed);
+    if (!(search->cell_gain <= 1)) return true; // a burst stands too far above the rest for 16 bits
     for (int32_t node = lags ? -LAG_TAPS / 2 : 0;
          *done < count && job_wants(job, job->assignment.pairs[*done]) && waste_left > 0; node++) {
         if (!job_proceed(job)) return false;
         float brightest = transform_node(search, node);
-        bool useful =
-            !lags || limit_between(search, search->summaries[ring_place(node)]) >= LEAST_USEFUL_LAG_LIMIT;
-
         group = members_below(search, group.end, groups.least + (Turn)(node + 1) * groups.width);
         if (group.first < group.end && !clear_spikes(search, node, group, brightest))
             suspect_all(search, group);
         job_lap(job, STAGE_SPECTRA);
 
+        bool useful = !lags || make_node(search, node, brightest);
         Members ready =
             lags ? members_below(search, *done, coarse_chirp(groups, node + 1 - LAG_TAPS / 2)) : group;
         if (lags && ready.first < ready.end && !clear_autocorrelations(search, node - LAG_TAPS / 2, ready))
@@ -312,9 +297,10 @@ bool search_peaks(Workspace *space, Job *job) {
         .cells = space->room,
     };
     search.flags = search.cells + 3 * at->length + lag_room(at);
+    search.packed = search.cells + 2 * at->length;
     search.planes = search.cells + 3 * at->length;
     search.nodes = search.planes + 4 * plane_words(at->length);
-    search.suspects = memset(search.flags + at->length / BINS_A_FLAG, false, job->assignment.pair_count);
+    search.suspects = memset(search.flags + flag_room(at), false, job->assignment.pair_count);
 
     uint32_t done = 0, suspects = 0;
     if (surely_audible(search.mean) && !share_transforms(&search, &done)) return false;

@@ -49,7 +49,7 @@ Transform transform_at(const Workspace *space, const Job *job, const LengthPlan 
 float transform_cells(Job *job, Transform *transform, uint32_t spectrum, bool odd, PackedCell *cells,
                       float expected) {
     const float unit = transform->cell_gain * transform->cell_gain / ((float)CELL_UNIT * CELL_UNIT);
-    transform->tone = odd ? (UINT64_C(1) << 63) / transform->length : 0;
+    transform->tone = odd ? half_a_bin(transform->length) : 0;
     transform->cells = cells;
     Summary summary = job->setup->kernels->transform_long(transform, spectrum, NULL);
     job->mean_power =

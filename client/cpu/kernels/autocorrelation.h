@@ -13,15 +13,11 @@
 
 enum { SEED_VECTORS = 2, SEED_POINTS = SEED_VECTORS * LANES };
 
-// A twin's points are (power - 1) * TWIN_UNIT. No pass can overflow while its inputs are below TWIN_LIMIT.
-enum {
-    TWIN_SHIFT = LANES > 4 ? 16 : 15,
-    TWIN_UNIT = CELL_UNIT * CELL_UNIT >> TWIN_SHIFT,
-    TWIN_LIMIT = 1 << 12
-};
+// A twin's points are (power - 1) * TWIN_UNIT.
+enum { TWIN_SHIFT = LANES > 4 ? 16 : 15, TWIN_UNIT = CELL_UNIT * CELL_UNIT >> TWIN_SHIFT };
 
 typedef struct {
-    const Words *points; // powers, or for twins cells
+    const Words *points; // powers, or for twins every other row of cells
     bool twins;
     Words overflows; // not all zeros if twins may have overflowed
 } Series;
@@ -39,8 +35,9 @@ INLINE Floats seed_point(Words point, bool twins, bool odd, Words *total) {
 
 // Transforms LANES interleaved subsequences of SEED_POINTS points each.
 INLINE void seed_group(Series *series, bool twins, size_t quarter, size_t group, Complex *out) {
-    const Words *rising = series->points + group * LANES,
-                *falling = series->points + 3 * quarter - 1 - group * LANES;
+    const size_t spread = twins ? 2 : 1, rows_apart = spread * quarter;
+    const Words *rising = series->points + spread * group * LANES,
+                *falling = series->points + spread * (3 * quarter - (group + 1) * LANES) + LANES - 1;
     Words rising_total = {0}, falling_total = {0};
     Complex x[SEED_POINTS];
     UNROLL for (size_t h = 0; h < LANES; h++) {
@@ -49,8 +46,8 @@ INLINE void seed_group(Series *series, bool twins, size_t quarter, size_t group,
             UNROLL for (size_t k = 0; k < 4; k++)
                 __builtin_prefetch((Floats *)(out + SEED_POINTS) + 4 * h + k, 0, 2);
         x[h] = (Complex){seed_point(rising[j], twins, false, &rising_total),
-                         seed_point(rising[quarter + j], twins, false, &rising_total)};
-        x[LANES + h] = (Complex){reversed(seed_point(*(falling + quarter - j), twins, true, &falling_total)),
+                         seed_point(rising[rows_apart + j], twins, false, &rising_total)};
+        x[LANES + h] = (Complex){reversed(seed_point(*(falling + rows_apart - j), twins, true, &falling_total)),
                                  reversed(seed_point(*(falling - j), twins, true, &falling_total))};
     }
     if (twins) {
@@ -75,19 +72,6 @@ static void seed_groups(Series *series, size_t quarter, size_t group, size_t end
     for (; group < end; group++) seed_group(series, false, quarter, group, data + group * SEED_POINTS);
 }
 
-// Returns bits that show whether any input was beyond TWIN_LIMIT. The first twiddle must have been scaled.
-INLINE HalfWords join_twins(Complex *x, size_t radix, const Complex *twiddles, HalfWords scale) {
-    HalfWords sizes = {0};
-    UNROLL for (size_t q = 0; q < radix; q++) {
-        sizes |= ((HalfWords)x[q].re + TWIN_LIMIT) | ((HalfWords)x[q].im + TWIN_LIMIT);
-        if (q < radix / 2)
-            x[q] = (Complex){(Floats)times_fraction((HalfWords)x[q].re, scale),
-                             (Floats)times_fraction((HalfWords)x[q].im, scale)};
-    }
-    evaluate_twins(x, radix, twiddles);
-    return sizes;
-}
-
 INLINE Words join_by(size_t radix, bool twins, Complex *data, size_t count, size_t size,
                      const Complex *roots) {
     const size_t piece = size / radix;
@@ -96,19 +80,18 @@ INLINE Words join_by(size_t radix, bool twins, Complex *data, size_t count, size
     for (size_t i = 0; i < piece; i++) {
         Complex twiddles[4];
         derive_twiddles(load(roots + i), radix, twiddles);
-        if (twins) twiddles[0] = (Complex){twiddles[0].re * scale, twiddles[0].im * scale};
-        if (twins) UNROLL for (size_t k = 0; k < radix / 2; k++) twiddles[k] = twin_twiddle(twiddles[k]);
+        if (twins) make_twin_twiddles(twiddles, radix, scale);
         for (Complex *at = data + i; at < data + count; at += size) {
             Complex x[8];
             UNROLL for (size_t q = 0; q < radix; q++) x[q] = load(at + mirrored(q, radix) * piece);
             if (twins)
-                sizes |= join_twins(x, radix, twiddles, twin_fraction(splat(scale)));
+                sizes |= evaluate_scaled_twins(x, radix, twiddles, twin_fraction(splat(scale)));
             else
                 evaluate(x, radix, twiddles);
             UNROLL for (size_t q = 0; q < radix; q++) store(at + mirrored(q, radix) * piece, x[q]);
         }
     }
-    return (Words)(sizes / (2 * TWIN_LIMIT));
+    return beyond_twin_limit(sizes);
 }
 
 INLINE Words join_either(bool twins, const Tables *tables, Complex *data, size_t count, size_t size) {

@@ -62,13 +62,13 @@ static void move_to_next_columns(Floats *row) {
 
 INLINE void sum_row(const PackedCell *cells, uint32_t length, uint32_t row, Floats *sums) {
     const uint32_t rows = length / ROW;
-    const Words *even = (const Words *)cells + bits_reversed(row & (rows - 1), rows) * LANES,
-                *ahead = (const Words *)cells + bits_reversed((row + 2) & (rows - 1), rows) * LANES;
-    UNROLL for (size_t v = 0, odd = length / LANES; v < LANES; v++) {
+    const Words *even = (const Words *)cells + 2 * bits_reversed(row & (rows - 1), rows) * LANES,
+                *ahead = (const Words *)cells + 2 * bits_reversed((row + 2) & (rows - 1), rows) * LANES;
+    UNROLL for (size_t v = 0; v < LANES; v++) {
         __builtin_prefetch(ahead + v);
-        __builtin_prefetch(ahead + odd + v);
+        __builtin_prefetch(ahead + LANES + v);
         sums[v] = signed_floats(dot_halves(even[v], even[v])) +
-                  signed_floats(dot_halves(even[odd + v], even[odd + v]));
+                  signed_floats(dot_halves(even[LANES + v], even[LANES + v]));
     }
     if (row >= rows) move_to_next_columns(sums);
 }

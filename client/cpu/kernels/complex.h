@@ -98,13 +98,16 @@ INLINE Complex twin_twiddle(Complex w) {
     return (Complex){(Floats)twin_fraction(w.re), (Floats)twin_fraction(w.im)};
 }
 
+INLINE Complex twin_times(Complex a, Complex w) {
+    HalfWords re = (HalfWords)a.re, im = (HalfWords)a.im, w_re = (HalfWords)w.re, w_im = (HalfWords)w.im;
+    return (Complex){(Floats)(times_fraction(re, w_re) - times_fraction(im, w_im)),
+                     (Floats)(times_fraction(re, w_im) + times_fraction(im, w_re))};
+}
+
 // As butterfly, or without `w` as plain_butterfly.
 INLINE void twin_butterfly(Complex *a, Complex *b, const Complex *w, bool turned) {
+    if (w) *b = twin_times(*b, *w);
     HalfWords a_re = (HalfWords)a->re, a_im = (HalfWords)a->im, re = (HalfWords)b->re, im = (HalfWords)b->im;
-    if (w) {
-        HalfWords product_re = times_fraction(re, (HalfWords)w->re) - times_fraction(im, (HalfWords)w->im);
-        im = times_fraction(re, (HalfWords)w->im) + times_fraction(im, (HalfWords)w->re), re = product_re;
-    }
     *a = turned ? (Complex){(Floats)(a_re - im), (Floats)(a_im + re)}
                 : (Complex){(Floats)(a_re + re), (Floats)(a_im + im)};
     *b = turned ? (Complex){(Floats)(a_re + im), (Floats)(a_im - re)}
@@ -155,6 +158,33 @@ INLINE void evaluate_twins(Complex *x, size_t radix, const Complex *twiddles) {
                 twin_butterfly(a, a + half, NULL, block % 2);
         }
     }
+}
+
+// No pass of up to 16 that keeps noise at its size can overflow while its inputs are below this.
+enum { TWIN_LIMIT = 1 << 12 };
+
+// As evaluate_twins, times `scale`, by which the first twiddle must have been multiplied. Returns bits for
+// beyond_twin_limit.
+INLINE HalfWords evaluate_scaled_twins(Complex *x, size_t radix, const Complex *twiddles, HalfWords scale) {
+    HalfWords sizes = {0};
+    UNROLL for (size_t q = 0; q < radix; q++) {
+        sizes |= ((HalfWords)x[q].re + TWIN_LIMIT) | ((HalfWords)x[q].im + TWIN_LIMIT);
+        if (q < radix / 2)
+            x[q] = (Complex){(Floats)times_fraction((HalfWords)x[q].re, scale),
+                             (Floats)times_fraction((HalfWords)x[q].im, scale)};
+    }
+    evaluate_twins(x, radix, twiddles);
+    return sizes;
+}
+
+// Not all zeros if an input was.
+INLINE Words beyond_twin_limit(HalfWords sizes) {
+    return (Words)(sizes / (2 * TWIN_LIMIT));
+}
+
+INLINE void make_twin_twiddles(Complex *twiddles, size_t radix, float scale) {
+    twiddles[0] = (Complex){twiddles[0].re * scale, twiddles[0].im * scale};
+    UNROLL for (size_t k = 0; k < radix / 2; k++) twiddles[k] = twin_twiddle(twiddles[k]);
 }
 
 // The radix / 2 twiddles that evaluate at t.

@@ -12,12 +12,12 @@ INLINE Complex twin_of(Complex twins, bool sine, float gain) {
 }
 
 // The cosine and the sine sum of a delay are the real and the imaginary part of E exp(i pi d / 2L), or of O.
-static bool sum_lags(const Transform *transform, uint32_t *planes) {
+static bool sum_lags(const Transform *transform, bool odd, uint32_t *planes) {
     const size_t count = transform->length / 2 / LANES;
     const float gain = (float)LAG_UNIT / (2 * TWIN_UNIT) / sqrtf(SEED_POINTS);
     const Complex by_lane = delay_ramp(transform->length);
     Complex *data = transform->work;
-    Series series = {(const Words *)transform->cells, .twins = true};
+    Series series = {(const Words *)transform->cells + odd * LANES, .twins = true};
     build_blocks(transform, &series, data, 0, count, count);
     for (size_t v = 0; v < count / 2; v++) {
         const Complex mirror = mirror_of(data, count, v),

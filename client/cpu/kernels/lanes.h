@@ -135,10 +135,19 @@ INLINE Floats signed_floats(Words words) {
     return __builtin_convertvector((Ints)words, Floats);
 }
 
-// A word may hold two signed numbers of 16 bits. Adding the rounder leaves one in a float's last bits.
+// A word may hold two signed numbers of 16 bits. These join the same half of two words.
+INLINE Words both_lows(Words low, Words high) {
+    return (low & 0xFFFF) | high << 16;
+}
+
+INLINE Words both_highs(Words low, Words high) {
+    return low >> 16 | (high & 0xFFFF0000);
+}
+
+// Adding the rounder leaves a whole number in a float's last bits.
 INLINE Words rounded_halves(Floats low, Floats high) {
     const float rounder = 0x1.8p23f;
-    return ((Words)(low + rounder) & 0xFFFF) | (Words)(high + rounder) << 16;
+    return both_lows((Words)(low + rounder), (Words)(high + rounder));
 }
 
 INLINE Floats high_halves(Words words) {

@@ -28,69 +28,57 @@ static void prepare_transform(const Transform *transform) {
     }
 }
 
-// They lie in the order in which the first pass reads them, and small enough for it to add eight.
-static float pack_samples(const Tables *tables, size_t length, size_t spectrum, uint32_t *packed) {
-    const size_t count = length / LANES, piece = count / FIRST_RADIX;
-    const Complex *samples = (const Complex *)tables->samples + spectrum * count;
-    Floats top = {0};
-    for (size_t i = 0; i < count; i++) top = larger(top, power_of(load(samples + i)));
-    const float gain = (float)(INT16_MAX - FIRST_RADIX) / FIRST_RADIX / sqrtf(lane_max(top));
-    for (size_t i = 0; i < count; i++)
-        ((Words *)packed)[i % piece * FIRST_RADIX + i / piece] =
-            rounded_halves(samples[i].re * gain, samples[i].im * gain);
-    return gain;
+// Sample a + u + qH, where a starts a tile and H is an eighth of the length, has the phase
+// (u + qH)^2 + (a^2 + 2au) + 2aHq: the table that all tiles share, a ramp, and the pass's own twiddle.
+typedef struct {
+    Complex by_lane, by_step, twiddles[FIRST_RADIX / 2];
+} TilePhasors;
+
+// Of the tile from vector `tile` on, in the spectrum whose first sample is `first`.
+INLINE TilePhasors tile_phasors(const Transform *transform, uint64_t first, size_t tile, Turn tone) {
+    const uint64_t a = first + tile * LANES;
+    const Turn slope = 2 * transform->chirp * a + tone;
+    TilePhasors turns = {.by_lane = ramp(transform->chirp * a * a + tone * (a - first), slope),
+                         .by_step = ramp(0, slope * LANES)};
+    derive_twiddles(ramp(slope * (transform->length / FIRST_RADIX), 0), FIRST_RADIX, turns.twiddles);
+    return turns;
 }
 
-// Sample a + u + qH, where a starts a tile and H is an eighth of the length, has the phase
-// (u + qH)^2 + (a^2 + 2au) + 2aHq: a table that all tiles share, a ramp, and the pass's own twiddle.
-// Packed samples go to the cells, packed again, and others to the work space.
-INLINE void dechirping_pass(const Transform *transform, size_t first, bool packs) {
-    enum { AHEAD = 128 / LANES };
+INLINE Complex phasors_at_step(const TilePhasors *turns, size_t step) {
+    return times(turns->by_lane, lane_of(&turns->by_step, step));
+}
+
+static void dechirping_pass(const Transform *transform, size_t first) {
     const size_t piece = transform->length / FIRST_RADIX / LANES, steps = piece < LANES ? piece : LANES;
     const Complex *samples = (const Complex *)transform->tables->samples + first / LANES;
-    const Words *packed = (const Words *)transform->packed;
-    Words *cells = (Words *)transform->cells;
     Complex *work = transform->work;
     for (size_t tile = 0; tile < piece; tile += steps) {
-        const uint64_t a = first + tile * LANES;
-        const Turn slope = 2 * transform->chirp * a + transform->tone;
-        const Complex by_lane = ramp(transform->chirp * a * a + transform->tone * (a - first), slope),
-                      by_step = ramp(0, slope * LANES);
+        const TilePhasors turns = tile_phasors(transform, first, tile, transform->tone);
         const Complex *table = transform->chirp_table;
-        Complex twiddles[FIRST_RADIX / 2];
-        derive_twiddles(ramp(slope * piece * LANES, 0), FIRST_RADIX, twiddles);
         for (size_t step = 0, i = tile; step < steps; step++, i++, table += FIRST_RADIX) {
-            Complex x[FIRST_RADIX], common = times(by_lane, lane_of(&by_step, step));
-            UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) {
-                if (packs) __builtin_prefetch(packed + (i + AHEAD) * FIRST_RADIX + q, 0, 2);
-                if (packs) __builtin_prefetch(cells + i + AHEAD + q * piece, 0, 2);
-                x[q] = times(packs ? unpacked_complex(packed[i * FIRST_RADIX + q])
-                                   : load(samples + i + q * piece),
-                             load(table + q));
-            }
-            evaluate(x, FIRST_RADIX, twiddles);
-            UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) {
-                if (packs)
-                    cells[i + q * piece] = packed_complex(times(x[q], common));
-                else
-                    store(work + i + q * piece, times(x[q], common));
-            }
+            Complex x[FIRST_RADIX], common = phasors_at_step(&turns, step);
+            UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) x[q] =
+                times(load(samples + i + q * piece), load(table + q));
+            evaluate(x, FIRST_RADIX, turns.twiddles);
+            UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) store(work + i + q * piece, times(x[q], common));
         }
     }
 }
 
-// Splits one block of `size` vectors, which it takes from `packed` if it `unpacks`.
-INLINE void split_block(size_t radix, bool unpacks, const Words *packed, Complex *data, size_t size,
-                        size_t block, const Sample *roots) {
-    const size_t piece = size / radix;
-    Complex twiddles[4] = {broadcast(roots[block])};
+INLINE void block_twiddles(const Sample *roots, size_t block, size_t radix, Complex *twiddles) {
+    twiddles[0] = broadcast(roots[block]);
     if (radix > 2) twiddles[1] = broadcast(roots[2 * block]);
-    if (radix > 4) twiddles[2] = broadcast(roots[4 * block]);
-    if (radix > 4) twiddles[3] = broadcast(roots[4 * block + 2]);
+    if (radix > 4) twiddles[2] = broadcast(roots[4 * block]), twiddles[3] = broadcast(roots[4 * block + 2]);
+}
+
+// Splits one block of `size` vectors.
+INLINE void split_block(size_t radix, Complex *data, size_t size, size_t block, const Sample *roots) {
+    const size_t piece = size / radix;
+    Complex twiddles[4];
+    block_twiddles(roots, block, radix, twiddles);
     for (size_t i = 0; i < piece; i++) {
         Complex x[8];
-        UNROLL for (size_t q = 0; q < radix; q++) x[q] =
-            unpacks ? unpacked_complex(packed[i + q * piece]) : load(data + i + q * piece);
+        UNROLL for (size_t q = 0; q < radix; q++) x[q] = load(data + i + q * piece);
         evaluate(x, radix, twiddles);
         UNROLL for (size_t q = 0; q < radix; q++) store(data + i + q * piece, x[q]);
     }
@@ -101,11 +89,11 @@ INLINE void split_block(size_t radix, bool unpacks, const Words *packed, Complex
 static size_t split(Complex *data, size_t size, size_t block, size_t end, const Sample *roots) {
     size_t radix = pass_radix(size);
     for (; radix == 8 && block < end; block++, data += size)
-        split_block(8, false, NULL, data, size, block, roots);
+        split_block(8, data, size, block, roots);
     for (; radix == 4 && block < end; block++, data += size)
-        split_block(4, false, NULL, data, size, block, roots);
+        split_block(4, data, size, block, roots);
     for (; radix == 2 && block < end; block++, data += size)
-        split_block(2, false, NULL, data, size, block, roots);
+        split_block(2, data, size, block, roots);
     return radix;
 }
 
@@ -165,19 +153,8 @@ static Tally finish_blocks(const Transform *transform, Complex *data, size_t siz
 
 static Summary transform_long(const Transform *transform, size_t spectrum, float *powers) {
     const size_t size = transform->length / FIRST_RADIX / LANES;
-    Tally tally = {{0}, {0}};
-    if (transform->packed) {
-        dechirping_pass(transform, spectrum * transform->length, true);
-        for (size_t block = 0; block < FIRST_RADIX; block++) {
-            const Words *packed = (const Words *)transform->cells + block * size;
-            split_block(8, true, packed, transform->work, size, block, transform->tables->roots);
-            tally = merged(
-                tally, finish_blocks(transform, transform->work, size / 8, 8 * block, 8 * block + 8, NULL));
-        }
-    } else {
-        dechirping_pass(transform, spectrum * transform->length, false);
-        tally = finish_blocks(transform, transform->work, size, 0, FIRST_RADIX, (Floats *)powers);
-    }
+    dechirping_pass(transform, spectrum * transform->length);
+    Tally tally = finish_blocks(transform, transform->work, size, 0, FIRST_RADIX, (Floats *)powers);
     return (Summary){lane_sum(tally.sum), lane_max(tally.top)};
 }
 

@@ -4,6 +4,7 @@
 #include "client/cpu/kernels/cells.h"
 #include "client/cpu/kernels/folding.h"
 #include "client/cpu/kernels/lags.h"
+#include "client/cpu/kernels/twin_cells.h"
 
 #define KERNEL_FUNCTIONS                                                                                     \
     .lanes = LANES, .prepare_transform = prepare_transform, .transform_long = transform_long,                \
@@ -13,4 +14,4 @@
     .make_node = make_node, .pack_samples = pack_samples, .scan_lags = scan_lags,                            \
     .interpolate_lags = interpolate_lags, .scan_gaussians = scan_gaussians, .fit_gaussian = fit_gaussian,    \
     .scan_triplets = scan_triplets, .round_points = round_points, .sweep_folds = sweep_folds,                \
-    .refold = refold
+    .refold = refold, .transform_twins = transform_twins
