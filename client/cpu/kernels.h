@@ -3,6 +3,7 @@
 
 #include "client/cpu/tables.h"
 #include "client/folds.h"
+#include "client/sift/fold_scales.h"
 #include "client/sift/gaussian_sift.h"
 #include "client/sift/lag_bound.h"
 #include "client/sift/rate_groups.h"
@@ -152,14 +153,23 @@ typedef float BeamShape[2 * MAX_PROFILE_LENGTH + MOST_LANES];
 // Folds run on 16-bit points: (power / mean - 1) * unit, rounded, and no higher than this.
 enum { HIGHEST_POINT = INT16_MAX / (2 * MOST_TERMS) };
 
+// Widths are folded a bundle at a time, in runs of up to so many vectors.
+enum { FOLD_BUNDLE = 8, LONGEST_FOLD_RUN = 32, FOLD_RUN_ROOM = LONGEST_FOLD_RUN + 3 };
+
+enum {
+    FOLD_PADDING = (MOST_TERMS + 1) * 2 * MOST_LANES,
+    FOLD_SCRATCH = FOLD_BUNDLE * (MOST_TERMS - 1) * FOLD_RUN_ROOM * 2 * MOST_LANES,
+};
+
 // Goes through the folds of one number of terms, from `width` up to `end_width` - 1.
 typedef struct {
-    const int16_t *points; // followed by one vector and MOST_TERMS rows that may be read
+    const int16_t *points; // followed by FOLD_PADDING zeros
     bool one_bin;          // lanes run along time; otherwise each row holds 2 * lanes bins
     uint32_t levels, terms, width, end_width;
     int32_t unit;
-    const uint32_t *limits; // for each width from 0, for each level: a 16-bit limit in both halves
-    int16_t *scratch;       // for four folds of the level that leaves the registers
+    const uint32_t *limits;       // for each width from 0, for each level: a 16-bit limit in both halves
+    int16_t *scratch;             // FOLD_SCRATCH for each level
+    uint32_t alarms[FOLD_BUNDLE]; // for each width from `width` on, the lanes in which a sum passed its limit
 } FoldSweep;
 
 // Functions that return uint32_t return a bit for each lane that deserves a closer look.
@@ -213,10 +223,12 @@ typedef struct {
     CentreFit (*fit_gaussian)(const GaussianSift *sift, const BeamShape shape, const float *sums, int centre);
     uint32_t (*scan_triplets)(Columns columns, size_t count, float threshold);
 
+    // As scan_triplets, for lanes whose excess (see fold_scales.h) reaches `limit`.
+    uint32_t (*scan_excess)(Columns columns, size_t count, float limit);
     // Rounds `count` rows of 2 * lanes bins, with each bin's slack added.
     void (*round_points)(Columns columns, size_t count, float unit, int16_t *points);
-    // Stops at the first width where a sum passes its limit, and returns 0 if there is none.
-    uint32_t (*sweep_folds)(FoldSweep *sweep);
+    // Stops at the first bundle with an alarm. False if there is none.
+    bool (*sweep_folds)(FoldSweep *sweep);
     // One fold of one bin in single precision: the highest sum at each level.
     void (*refold)(const float *series, Fold fold, uint32_t levels, float *scratch, float *tops);
 } Kernels;

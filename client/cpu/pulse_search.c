@@ -24,6 +24,7 @@ struct PulseSearch {
     const FoldScales *scales;
     float unit;       // what a mean power counts in the points
     float limits_bar; // the score that the limits stand for
+    float excess_limit;
 };
 
 // One bin in one segment, whose powers are in `series`.
@@ -41,15 +42,15 @@ static bool folds_one_bin(const LengthPlan *at) {
 PulseSearch *pulse_search_create(const Plan *plan, Error *error) {
     PulseSearch *search = allocate(1, sizeof *search, error);
     if (!search) return NULL;
-    size_t longest = 0, points = 0;
+    size_t longest = 0, points = 0, levels = 0;
     for (const LengthPlan *at = plan->lengths; at < plan->lengths + LOG_LENGTHS; at++) {
         if (at->pulse_pair_count == 0) continue;
         longest = MAX(longest, at->segment_length);
+        levels = MAX(levels, at->fold_levels);
         points = MAX(points, (size_t)at->segment_length * (folds_one_bin(at) ? 1 : MOST_BINS));
     }
-    points += (size_t)4 * MOST_TERMS * MOST_BINS; // for what the kernels read and write past the end
-    search->points = allocate_aligned(points, sizeof(int16_t), error);
-    search->scratch = allocate_aligned(points, sizeof(int16_t), error);
+    search->points = allocate_large(points + FOLD_PADDING, sizeof(int16_t), error);
+    search->scratch = allocate_aligned(levels * FOLD_SCRATCH, sizeof(int16_t), error);
     search->series = allocate(longest, sizeof(float), error);
     search->sums = allocate(longest, sizeof(float), error);
     bool made = search->points && search->scratch && search->series && search->sums;
@@ -90,10 +91,15 @@ static float choose_unit(const LengthPlan *at, const FoldScales *scales) {
     return floorf(fminf(fmaxf(unit, 1), (float)HIGHEST_POINT / MOST_TERMS));
 }
 
+// By how much a sum of powers over their mean may pass its number of adds, and not score above the bar.
+static float allowance(const PulseSearch *search, uint32_t terms, uint32_t level, uint32_t width) {
+    return search->limits_bar / fold_scale(search->scales, terms, level, width >> level) /
+           (1 + search->scales->error);
+}
+
 // No sum within this limit scores above the bar, even if each of its points was rounded down by a half.
-static uint32_t limit_for(const PulseSearch *search, uint32_t terms, uint32_t level, uint32_t width) {
-    float scale = fold_scale(search->scales, terms, level, width >> level) * (1 + search->scales->error);
-    float limit = floorf(search->limits_bar / scale * search->unit - 0.5f * (float)(terms << level)) - 1;
+static uint32_t limit_for(const PulseSearch *search, uint32_t terms, uint32_t level, float allowed) {
+    float limit = floorf(allowed * search->unit - 0.5f * (float)(terms << level)) - 1;
     if (search->limits_bar <= 0) limit = INT16_MIN;
     return (uint16_t)(int16_t)fmaxf(fminf(limit, highest_limit(search, level)), INT16_MIN) * 0x10001U;
 }
@@ -101,12 +107,16 @@ static uint32_t limit_for(const PulseSearch *search, uint32_t terms, uint32_t le
 static void set_limits(PulseSearch *search, float bar) {
     const LengthPlan *at = search->at;
     search->limits_bar = fminf(bar, 1);
+    search->excess_limit = INFINITY;
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
         for (uint32_t width = narrowest_group(terms, at->segment_length);
              width <= widest_group(terms, at->segment_length); width++) {
             uint32_t *limits = search->limits[terms - FEWEST_TERMS] + (size_t)width * at->fold_levels;
             for (uint32_t level = 0; level < at->fold_levels; level++) {
-                limits[level] = limit_for(search, terms, level, width);
+                float allowed = allowance(search, terms, level, width);
+                limits[level] = limit_for(search, terms, level, allowed);
+                search->excess_limit =
+                    fminf(search->excess_limit, allowed - (FOLD_HINGE - 1) * (float)(terms << level));
             }
         }
     }
@@ -118,6 +128,11 @@ void pulse_search_begin(PulseSearch *search, const Job *job, const LengthPlan *a
     search->scales = &job->setup->fold_scales[__builtin_ctz(at->length)];
     search->unit = choose_unit(at, search->scales);
     set_limits(search, job->bars.pulse);
+}
+
+// Early in a search the bar rises fast, and under stale limits every width would raise an alarm.
+static void refresh_limits(PulseSearch *search, const Job *job) {
+    if (fminf(job->bars.pulse, 1) > search->limits_bar + STALE_BAR) set_limits(search, job->bars.pulse);
 }
 
 static Series read_series(PulseSearch *search, const Job *job, const Powers *powers, uint32_t slot,
@@ -164,9 +179,7 @@ typedef struct {
     const Series *one_bin;
 } Points;
 
-static bool answer_alarms(PulseSearch *search, Job *job, Points points, const FoldSweep *sweep,
-                          uint32_t lanes) {
-    FoldGroup group = {sweep->terms, sweep->width};
+static bool answer_alarm(PulseSearch *search, Job *job, Points points, FoldGroup group, uint32_t lanes) {
     if (points.one_bin) return score_group(search, job, *points.one_bin, group);
     for (uint32_t slot; next_slot(points.powers, points.slot, &lanes, &slot);) {
         Series series = read_series(search, job, points.powers, slot, points.segment);
@@ -178,7 +191,7 @@ static bool answer_alarms(PulseSearch *search, Job *job, Points points, const Fo
 static bool sweep_terms(PulseSearch *search, Job *job, Points points, uint32_t terms) {
     const LengthPlan *at = search->at;
     const uint32_t end = widest_group(terms, at->segment_length) + 1,
-                   stretch = POINTS_BETWEEN_PAUSES / at->segment_length + 1;
+                   stretch = (POINTS_BETWEEN_PAUSES / FOLD_BUNDLE / at->segment_length + 1) * FOLD_BUNDLE;
     FoldSweep sweep = {
         .points = search->points,
         .one_bin = points.one_bin,
@@ -190,12 +203,14 @@ static bool sweep_terms(PulseSearch *search, Job *job, Points points, uint32_t t
         .scratch = search->scratch,
     };
     while (sweep.width < end) {
-        // Early in a search the bar rises fast, and under stale limits every width would raise an alarm.
-        if (fminf(job->bars.pulse, 1) > search->limits_bar + STALE_BAR) set_limits(search, job->bars.pulse);
-        sweep.end_width = sweep.width + stretch < end ? sweep.width + stretch : end;
-        uint32_t lanes = job->setup->kernels->sweep_folds(&sweep);
-        if (lanes && !answer_alarms(search, job, points, &sweep, lanes)) return false;
-        sweep.width = lanes ? sweep.width + 1 : sweep.end_width;
+        refresh_limits(search, job);
+        sweep.end_width = MIN(sweep.width + stretch, end);
+        const bool alarmed = job->setup->kernels->sweep_folds(&sweep);
+        for (uint32_t j = 0; alarmed && j < FOLD_BUNDLE; j++)
+            if (sweep.alarms[j] &&
+                !answer_alarm(search, job, points, (FoldGroup){terms, sweep.width + j}, sweep.alarms[j]))
+                return false;
+        sweep.width = MIN(sweep.width + (alarmed ? FOLD_BUNDLE : 0), sweep.end_width);
         if (sweep.width < end && !job_proceed(job)) return false;
     }
     return true;
@@ -219,14 +234,27 @@ static bool fold_one_bin(PulseSearch *search, Job *job, const Powers *powers, ui
         float point = search->series[i] * gain - search->unit;
         search->points[i] = (int16_t)(point < HIGHEST_POINT ? lrintf(point) : HIGHEST_POINT);
     }
-    memset(search->points + length, 0, (MOST_BINS + MOST_TERMS) * sizeof(int16_t));
+    memset(search->points + length, 0, FOLD_PADDING * sizeof(int16_t));
     return sweep_points(search, job, (Points){powers, slot, segment, &series}) && job_proceed(job);
+}
+
+// Looks at two vectors of bins.
+static bool may_hold_pulse(const PulseSearch *search, const Kernels *kernels, Columns columns) {
+    const uint32_t length = search->at->segment_length;
+    if (length > LONGEST_HINGED_SEGMENT || kernels->scan_excess(columns, length, search->excess_limit)) return true;
+    columns.first += kernels->lanes;
+    return kernels->scan_excess(columns, length, search->excess_limit);
 }
 
 static bool fold_many_bins(PulseSearch *search, Job *job, const Powers *powers, uint32_t slot,
                            uint32_t segment) {
     Columns columns = columns_from(powers, slot, segment_start(search->at, segment));
-    job->setup->kernels->round_points(columns, search->at->segment_length, search->unit, search->points);
+    const Kernels *kernels = job->setup->kernels;
+    const size_t length = search->at->segment_length;
+    refresh_limits(search, job);
+    if (!may_hold_pulse(search, kernels, columns)) return true;
+    kernels->round_points(columns, length, search->unit, search->points);
+    memset(search->points + length * 2 * kernels->lanes, 0, FOLD_PADDING * sizeof(int16_t));
     return sweep_points(search, job, (Points){powers, slot, segment, NULL});
 }
 

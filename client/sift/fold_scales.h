@@ -16,6 +16,12 @@ typedef struct {
     float error; // the scales' relative error: add it to the slack
 } FoldScales;
 
+// A segment's "excess" is the sum of what its points, over their mean, have above FOLD_HINGE. No sum of m of
+// them is more than m * FOLD_HINGE plus that, which rules out all folds of nearly any short segment.
+#define FOLD_HINGE 2.0f
+
+enum { LONGEST_HINGED_SEGMENT = 95 };
+
 void fold_scales_init(FoldScales *scales, const Settings *settings, const LengthPlan *at);
 
 // `width` is the width at that level.

@@ -8,6 +8,7 @@
 // - So each term's two halves can be added first, once for all the periods.
 // - With the top level's width rounded up, the levels below take in the middles that odd widths drop.
 // - A thread takes several neighbouring positions, which share loads and partial sums.
+// - An even width and the next have the same halves from level 1 on, so a bundle of the two shares its loads.
 // It also tries a few folds that do not exist, which can only raise it.
 #pragma once
 
@@ -30,10 +31,30 @@ struct FoldShare {
     float own_scale; // each thread of the warp holds one level's
 };
 
+// A place in a fold: a thread's own first point of each term, and an offset that its whole warp shares. A
+// load adds the two for nothing, if the compiler is kept from seeing through the offset.
+template <class Value, int TERMS>
+struct FoldCursor {
+    const Value *own[TERMS];
+    uint32_t bytes;
+
+    __device__ FoldCursor operator+(uint32_t points) const {
+        FoldCursor moved = *this;
+        moved.bytes += points * sizeof(Value);
+        asm("" : "+r"(moved.bytes));
+        return moved;
+    }
+
+    __device__ const Value *term(uint32_t k) const {
+        return reinterpret_cast<const Value *>(reinterpret_cast<const char *>(own[k]) + bytes);
+    }
+};
+
 template <class Value, int TERMS, int DEEPEST, bool BOUND>
 struct GroupFolder : FoldShare<Value> {
-    static constexpr int PERIODS = TERMS - 1;
+    static constexpr int WIDTHS = BOUND ? BUNDLED_WIDTHS(TERMS) : 1, PERIODS = WIDTHS * (TERMS - 1);
     using Share = FoldShare<Value>;
+    using Cursor = FoldCursor<Value, TERMS>;
     using Share::member, Share::team, Share::thread_level, Share::width;
 
     // Of each period at SPAN neighbouring positions.
@@ -51,20 +72,22 @@ struct GroupFolder : FoldShare<Value> {
 
     // The sums are bracketed so that neighbouring periods and positions have parts in common.
     template <int SPAN>
-    __device__ __forceinline__ Sums<SPAN> lowest_level(const Value *point) const {
-        Value terms[TERMS][SPAN + PERIODS];
+    __device__ __forceinline__ Sums<SPAN> lowest_level(Cursor point) const {
+        Cursor later = point + second_half(width, 0);
+        Value terms[WIDTHS][TERMS][SPAN + PERIODS];
 #pragma unroll
-        for (uint32_t term = 0; term < TERMS; term++) {
-            const Value *first = point + term * width, *second = first + second_half(width, 0);
+        for (uint32_t j = 0; j < WIDTHS * TERMS; j++) {
+            uint32_t wider = j / TERMS, term = j % TERMS;
+            const Value *first = point.term(term), *second = later.term(term) + wider;
 #pragma unroll
             for (uint32_t i = 0; i < SPAN + fold_offset({TERMS, PERIODS - 1}, term); i++)
-                terms[term][i] = BOUND ? first[i] + second[i] : first[i];
+                terms[wider][term][i] = BOUND ? first[i] + second[i] : first[i];
         }
         Sums<SPAN> sums;
 #pragma unroll
         for (uint32_t i = 0; i < PERIODS * SPAN; i++) {
             auto term = [&](uint32_t k) {
-                return terms[k][i / PERIODS + fold_offset({TERMS, i % PERIODS}, k)];
+                return terms[i % PERIODS / (TERMS - 1)][k][i / PERIODS + fold_offset({TERMS, i % PERIODS}, k)];
             };
             Value front = TERMS == 3 ? term(0) : term(0) + term(1), back = term(TERMS - 2) + term(TERMS - 1);
             if constexpr (TERMS == 5) back = term(2) + back;
@@ -74,7 +97,7 @@ struct GroupFolder : FoldShare<Value> {
     }
 
     template <int LEVEL, int SPAN>
-    __device__ __forceinline__ Sums<SPAN> subtree(const Value *point, uint32_t level) {
+    __device__ __forceinline__ Sums<SPAN> subtree(Cursor point, uint32_t level) {
         Sums<SPAN> sums = {};
         if constexpr (LEVEL == (BOUND ? 1 : 0)) {
             sums = lowest_level<SPAN>(point);
@@ -85,7 +108,7 @@ struct GroupFolder : FoldShare<Value> {
             // Above the level that was asked for there is only a first half, which does not count.
 #pragma unroll 1
             for (uint32_t halves = LEVEL <= level ? 2 : 1; halves > 0;
-                 halves--, point += second_half(width, LEVEL - 1))
+                 halves--, point = point + second_half(width, LEVEL - 1))
                 sums.add(subtree<LEVEL - 1, SPAN>(point, level));
             if (LEVEL > level) return sums;
         }
@@ -95,7 +118,7 @@ struct GroupFolder : FoldShare<Value> {
     }
 
     template <int SPAN, int LEVEL = UNROLLED_LEVEL>
-    __device__ __forceinline__ Sums<SPAN> tree(const Value *point, uint32_t level) {
+    __device__ __forceinline__ Sums<SPAN> tree(Cursor point, uint32_t level) {
         if constexpr (LEVEL > DEEPEST)
             return tree<SPAN, DEEPEST>(point, level);
         else {
@@ -105,9 +128,12 @@ struct GroupFolder : FoldShare<Value> {
         }
     }
 
+    __device__ uint32_t positions() const {
+        return covering_width(width + WIDTHS - 1, thread_level);
+    }
+
     __device__ Value *scratch_at(uint32_t position, int period) const {
-        return Share::scratch +
-               ((period * covering_width(width, thread_level) + position) << Share::log_columns);
+        return Share::scratch + ((period * positions() + position) << Share::log_columns);
     }
 
     // One round of SPAN positions a thread, from `first` up to `end`. Spare threads repeat the last
@@ -115,7 +141,10 @@ struct GroupFolder : FoldShare<Value> {
     template <int SPAN>
     __device__ __forceinline__ uint32_t fold_round(uint32_t level, uint32_t first, uint32_t end) {
         uint32_t own = first + SPAN * member, position = min(own, end - SPAN);
-        Sums<SPAN> sums = tree<SPAN>(Share::column + position, level);
+        Cursor point = {};
+#pragma unroll
+        for (uint32_t term = 0; term < TERMS; term++) point.own[term] = Share::column + position + term * width;
+        Sums<SPAN> sums = tree<SPAN>(point, level);
         if (DEEPEST >= UNROLLED_LEVEL && level == thread_level && level + 1 < Share::levels) {
 #pragma unroll
             for (int i = 0; i < PERIODS * SPAN; i++)
@@ -128,7 +157,7 @@ struct GroupFolder : FoldShare<Value> {
     // An even span would put a team's threads in each other's banks, and more kinds of round would not stay
     // in the instruction cache.
     __device__ __forceinline__ void bound_alone() {
-        uint32_t end = covering_width(width, thread_level), done = 0;
+        uint32_t end = positions(), done = 0;
 #pragma unroll 1
         while (done + team < end) done += fold_round<BOUND_SPAN>(thread_level, done, end);
         if (done < end) fold_round<1>(thread_level, done, end);

@@ -17,13 +17,16 @@ static const double CYCLES = 0.3, GLOBAL_SLOWDOWN = 4;
 static const double BLOCK_CYCLES = 6e5, LAUNCH_CYCLES = 2.4e6;
 
 static void number_groups(const PairSet *set, FoldLayout *layout) {
-    uint32_t groups = 0;
+    uint32_t groups = 0, bundles = 0;
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
-        uint32_t narrowest = narrowest_group(terms, set->segment_length),
-                 widest = widest_group(terms, set->segment_length);
-        if (narrowest <= widest) groups += widest - narrowest + 1;
-        layout->first_width[terms - FEWEST_TERMS] = narrowest;
-        layout->group_end[terms - FEWEST_TERMS] = groups;
+        FoldRange *range = &layout->ranges[terms - FEWEST_TERMS];
+        *range = (FoldRange){narrowest_group(terms, set->segment_length), widest_group(terms, set->segment_length),
+                             groups, .first_bundle = bundles};
+        if (range->narrowest <= range->widest) {
+            groups += range->widest - range->narrowest + 1;
+            bundles += range->widest / BUNDLED_WIDTHS(terms) - range->narrowest / BUNDLED_WIDTHS(terms) + 1;
+        }
+        range->end_bundle = bundles;
     }
 }
 
@@ -37,12 +40,13 @@ static void spread_threads(const PairSet *set, uint32_t log_columns, uint32_t sc
     layout->column_stride = ((set->segment_length + TILE_PADDING + team - 1) / team | 1) * team;
     layout->scratch_values = 0;
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
-        uint32_t values = (terms - 1) << log_columns, widest = widest_group(terms, set->segment_length),
-                 narrowest = layout->first_width[terms - FEWEST_TERMS], level = MIN(deepest, UNROLLED_LEVEL);
-        while (level < deepest && (team == 1 || narrowest >> (level + 1) >= FEWEST_POSITIONS * team ||
+        FoldRange *range = &layout->ranges[terms - FEWEST_TERMS];
+        uint32_t values = BUNDLED_WIDTHS(terms) * (terms - 1) << log_columns,
+                 widest = range->widest | (BUNDLED_WIDTHS(terms) - 1), level = MIN(deepest, UNROLLED_LEVEL);
+        while (level < deepest && (team == 1 || range->narrowest >> (level + 1) >= FEWEST_POSITIONS * team ||
                                    values * covering_width(widest, level) > scratch_values))
             level++;
-        layout->thread_level[terms - FEWEST_TERMS] = level;
+        range->thread_level = level;
         if (level < last_level)
             layout->scratch_values = MAX(layout->scratch_values, values * covering_width(widest, level));
     }
@@ -107,7 +111,7 @@ FoldLayout fold_layout(const PairSet *set, Capacity capacity) {
 
     double n = set->segment_length, slowdown = layout.kind == TILES_GLOBAL ? GLOBAL_SLOWDOWN : 1;
     double tile_cycles = slowdown * CYCLES * n * n * (1U << layout.log_columns) / WARP + n;
-    double most_parts = (double)layout.group_end[FOLD_KINDS - 1] / layout.warps;
+    double most_parts = (double)layout.ranges[FOLD_KINDS - 1].end_bundle / layout.warps;
     layout.parts = (uint32_t)fmax(fmin(ceil(tile_cycles / BLOCK_CYCLES), most_parts), 1);
     join_tiles(capacity, &layout);
     layout.shared_bytes = layout.tiles * shared_bytes(&layout);

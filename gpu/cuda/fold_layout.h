@@ -1,6 +1,6 @@
 // How the folds of one FFT length are shared out on a device.
 //
-// A tile is one segment of a few columns. A warp takes a FoldGroup. Its threads spread over the columns
+// A tile is one segment of a few columns. A warp takes a bundle of FoldGroups. Its threads spread over the columns
 // and, where a long segment leaves room for fewer than 32 of those, over positions in the fold too.
 // A column is 4 bytes wide. In half precision that is two lanes: a bin of two pairs or, from powers in single
 // precision, two neighbouring bins.
@@ -25,14 +25,21 @@ typedef enum {
 // Registers limit both a multiprocessor's warps, and the level up to which a thread can sum alone.
 #define FOLD_WARPS(kind) ((kind) == TILES_SHORT ? 32 : (kind) == TILES_SHARED ? 16 : 12)
 #define DEEPEST_THREAD_LEVEL(kind) ((kind) == TILES_SHORT ? 2 : (kind) == TILES_SHARED ? 5 : 7)
+// They also limit the groups that it can bound at once. A bundle begins at a multiple of its widths.
+#define BUNDLED_WIDTHS(terms) ((terms) == FEWEST_TERMS ? 2 : 1)
+
+// The folds of one number of terms.
+typedef struct {
+    uint32_t narrowest, widest;
+    uint32_t first_group, first_bundle, end_bundle; // each is numbered throughout
+    uint32_t thread_level; // a thread sums up to this level alone, and the warp does the rest in its scratch
+} FoldRange;
 
 typedef struct FoldLayout {
     TileKind kind;
     bool in_half;
-    uint32_t log_row;                                        // the columns of a whole spectrum
-    uint32_t first_width[FOLD_KINDS], group_end[FOLD_KINDS]; // by terms; groups are numbered throughout
-    // By terms: a thread sums up to this level alone, and the warp does the rest in its scratch.
-    uint32_t thread_level[FOLD_KINDS];
+    uint32_t log_row; // the columns of a whole spectrum
+    FoldRange ranges[FOLD_KINDS];
     uint32_t log_columns, column_stride;
     uint32_t tiles;                 // of a block
     uint32_t warps, scratch_values; // of a tile; of each warp

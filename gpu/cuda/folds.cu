@@ -1,5 +1,6 @@
 // The pulse screen: shares out tiles and groups of folds (see gpu/cuda/fold_layout.h), and sends the high
 // scores.
+#include "client/sift/fold_scales.h"
 #include "gpu/cuda/fold_group.cuh"
 
 namespace {
@@ -110,41 +111,72 @@ __device__ __forceinline__ Value offer_group(const BoundSet &set, const FoldLayo
     return least;
 }
 
-// Takes this warp's groups of TERMS terms, from `group` on. Returns its first group of the next kind.
+// At least the column's excess: see client/sift/fold_scales.h.
+template <class Value>
+__device__ Value excess_of(const Value *column, uint32_t segment_length) {
+    constexpr float FOR_ROUNDING = 1.03f; // less than half of the points add anything
+    Value excess = splat<Value>(0);
+#pragma unroll 8
+    for (uint32_t i = 0; i < segment_length; i++)
+        excess += higher(splat<Value>(0), column[i] - splat<Value>(FOLD_HINGE - 1));
+    return excess * splat<Value>(FOR_ROUNDING);
+}
+
+// No fold of the column scores more. Each kind's narrowest group has the highest scales.
+template <class Value>
+__device__ Value score_ceiling(const BoundSet &set, const FoldLayout &layout, const float *scales, Value excess) {
+    Value ceiling = splat<Value>(0);
+#pragma unroll
+    for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
+        const FoldRange &range = layout.ranges[terms - FEWEST_TERMS];
+        for (uint32_t level = 0; level < set.fold_levels && range.narrowest <= range.widest; level++)
+            ceiling = higher(ceiling, (excess + splat<Value>((FOLD_HINGE - 1) * float(terms << level))) *
+                                          splat<Value>(__ldg(scales + range.first_group * set.fold_levels + level)));
+    }
+    return ceiling;
+}
+
+// Takes this warp's bundles of TERMS terms, from `bundle` on. Returns its first bundle of the next kind.
 template <class Value, int TERMS, TileKind TILES>
-__device__ __forceinline__ uint32_t fold_groups(const BoundSet &set, const FoldLayout &layout, uint32_t tile,
-                                                FoldShare<Value> share, const float *scales, uint32_t group,
-                                                Value &least) {
-    constexpr int KIND = TERMS - FEWEST_TERMS, DEEPEST = DEEPEST_THREAD_LEVEL(TILES);
-    uint32_t first_group = 0, stride = layout.parts * layout.warps;
-    if constexpr (KIND > 0) first_group = layout.group_end[KIND - 1];
-    share.thread_level = layout.thread_level[KIND];
+__device__ __forceinline__ uint32_t fold_bundles(const BoundSet &set, const FoldLayout &layout, uint32_t tile,
+                                                 FoldShare<Value> share, const float *scales, uint32_t bundle,
+                                                 Value &least) {
+    constexpr uint32_t WIDTHS = BUNDLED_WIDTHS(TERMS), DEEPEST = DEEPEST_THREAD_LEVEL(TILES);
+    const FoldRange &range = layout.ranges[TERMS - FEWEST_TERMS];
+    uint32_t stride = layout.parts * layout.warps;
+    uint32_t first = (range.narrowest / WIDTHS + bundle - range.first_bundle) * WIDTHS;
+    share.thread_level = range.thread_level;
     // A strong signal scores high at most widths, and then the bound is work thrown away.
     bool scored_high = false;
-    // Fetched a group ahead, so that none waits for it.
-    auto scale_of = [&](uint32_t next) {
-        return __ldg(scales + min(next, layout.group_end[KIND] - 1) * set.fold_levels +
-                     min(threadIdx.x % WARP, set.fold_levels - 1));
+    auto scale_of = [&](uint32_t width) {
+        uint32_t group = range.first_group + min(max(width, range.narrowest), range.widest) - range.narrowest;
+        return __ldg(scales + group * set.fold_levels + min(threadIdx.x % WARP, set.fold_levels - 1));
     };
-    float next_scale = group < layout.group_end[KIND] ? scale_of(group) : 0;
+    // Fetched a bundle ahead, so that none waits for it. The narrower group's is the higher.
+    float next_scale = bundle < range.end_bundle ? scale_of(first) : 0;
 #pragma unroll 1
-    for (; group < layout.group_end[KIND]; group += stride) {
-        share.width = layout.first_width[KIND] + group - first_group;
+    for (; bundle < range.end_bundle; bundle += stride, first += stride * WIDTHS) {
+        share.width = first;
         share.own_scale = next_scale;
-        next_scale = scale_of(group + stride);
+        next_scale = scale_of(first + stride * WIDTHS);
         if constexpr (TILES != TILES_SHORT) {
             if (share.thread_level >= UNROLLED_LEVEL && !scored_high) {
                 Value bounds = GroupFolder<Value, TERMS, DEEPEST, true>{share}.score(set.segment_length);
                 if (!__any_sync(WHOLE_WARP, any_reaches(bounds, least))) continue;
             }
         }
-        Value scores = GroupFolder<Value, TERMS, DEEPEST, false>{share}.score(set.segment_length);
-        scored_high = __any_sync(WHOLE_WARP, any_reaches(scores, least));
-        if (scored_high || TILES != TILES_SHORT)
-            least =
-                offer_group(set, layout, TileColumn<Value>(set, layout, tile), {TERMS, share.width}, scores);
+#pragma unroll 1
+        for (share.width = max(first, range.narrowest); share.width < min(first + WIDTHS, range.widest + 1);
+             share.width++) {
+            if (share.width > first) share.own_scale = scale_of(share.width);
+            Value scores = GroupFolder<Value, TERMS, DEEPEST, false>{share}.score(set.segment_length);
+            scored_high = __any_sync(WHOLE_WARP, any_reaches(scores, least));
+            if (scored_high || TILES != TILES_SHORT)
+                least = offer_group(set, layout, TileColumn<Value>(set, layout, tile), {TERMS, share.width},
+                                    scores);
+        }
     }
-    return group;
+    return bundle;
 }
 
 template <class Value, TileKind TILES>
@@ -171,10 +203,14 @@ __global__ void __launch_bounds__(FOLD_WARPS(TILES) * WARP, 1)
         fill_column<TILES>(set, layout, own, layout.warps * WARP, copy);
         __syncthreads();
     }
-    uint32_t group = part * layout.warps + warp % layout.warps;
-    group = fold_groups<Value, 3, TILES>(set, layout, tile, share, scales, group, least);
-    group = fold_groups<Value, 4, TILES>(set, layout, tile, share, scales, group, least);
-    fold_groups<Value, 5, TILES>(set, layout, tile, share, scales, group, least);
+    if (TILES == TILES_SHORT && set.segment_length <= LONGEST_HINGED_SEGMENT) {
+        Value ceiling = score_ceiling(set, layout, scales, excess_of(share.column, set.segment_length));
+        if (!__any_sync(WHOLE_WARP, any_reaches(ceiling, least))) return;
+    }
+    uint32_t bundle = part * layout.warps + warp % layout.warps;
+    bundle = fold_bundles<Value, 3, TILES>(set, layout, tile, share, scales, bundle, least);
+    bundle = fold_bundles<Value, 4, TILES>(set, layout, tile, share, scales, bundle, least);
+    fold_bundles<Value, 5, TILES>(set, layout, tile, share, scales, bundle, least);
 }
 
 template <class Value>

@@ -9,52 +9,58 @@ constexpr uint32_t THREADS = 128;
 // A tile is [point][column][lane], in floats. Longer profiles than the usual get narrower tiles.
 constexpr uint32_t USUAL_POINTS = 64, USUAL_BINS = THREADS, FEWEST_BINS = 16;
 
-// A run this long would keep one thread for milliseconds, so the tile is narrow and a warp shares the run.
-constexpr uint32_t LONG_RUN = 1024, LOG_LONG_RUN_COLUMNS = 1, LOG_LONG_RUN_TEAM = 4;
+// A thread loads a quad of neighbouring columns at a time.
+constexpr uint32_t LOG_QUAD = 2, QUAD = 1 << LOG_QUAD;
+
+template <class Item, int COUNT>
+struct __align__(16) Packet {
+    Item of[COUNT];
+};
+
+// A run this long would keep one thread for milliseconds, so the tile is one quad and a warp shares the run.
+constexpr uint32_t LONG_RUN = 256, LOG_LONG_RUN_TEAM = 5;
 
 struct Tiling {
     uint32_t log_columns, log_team; // of a block; of the threads that sum one run
 };
 
-// A gap after each row lets a warp read down a column.
+// A gap after each row spreads a column over the banks.
 constexpr int row_length(uint32_t bins) {
-    return int(bins) + 2;
+    return int(bins + QUAD);
 }
 
 template <class Value, int ROW>
 __device__ void sum_runs(const BoundSet &set, const Value *power, uint32_t points, Tiling tiling,
                          float *tile) {
-    struct __align__(sizeof(float) * LANES<Value>) Sums {
-        float lane[LANES<Value>];
-    };
-    constexpr uint32_t AT_ONCE = 8; // points a thread, and the fewest that a profile has
-    uint32_t run = set.spectra / points, point_stride = run << set.log_length;
-    uint32_t columns = 1 << tiling.log_columns, log_abreast = tiling.log_columns + tiling.log_team;
-    uint32_t column = threadIdx.x & (columns - 1),
-             member = (threadIdx.x & ((1 << log_abreast) - 1)) >> tiling.log_columns;
-#pragma unroll 4
+    constexpr uint32_t AT_ONCE = 4, BINS = QUAD * LANES<Value>; // points a thread; of a quad
+    using Quad = Packet<Value, QUAD>;
+    using Sums = Packet<float, BINS>;
+    uint32_t run = set.spectra / points, row = set.length / QUAD, point_stride = run * row;
+    uint32_t log_quads = tiling.log_columns - LOG_QUAD, log_abreast = log_quads + tiling.log_team;
+    uint32_t quad = threadIdx.x & ((1 << log_quads) - 1),
+             member = (threadIdx.x & ((1 << log_abreast) - 1)) >> log_quads;
+#pragma unroll 1
     for (uint32_t first = (threadIdx.x >> log_abreast) * AT_ONCE; first < points;
          first += (THREADS >> log_abreast) * AT_ONCE) {
-        const Value *from = power + first * point_stride + (member << set.log_length) + column;
+        const Quad *from = reinterpret_cast<const Quad *>(power) + (first * point_stride + member * row + quad);
         Sums sums[AT_ONCE] = {};
-        uint32_t left = run >> tiling.log_team;
-#pragma unroll 2
-        do {
+#pragma unroll 1
+        for (uint32_t left = run >> tiling.log_team; left > 0; left--, from += row << tiling.log_team) {
 #pragma unroll
             for (uint32_t i = 0; i < AT_ONCE; i++) {
-                Value value = __ldg(from + i * point_stride);
-                for (int lane = 0; lane < LANES<Value>; lane++) sums[i].lane[lane] += lane_of(value, lane);
+                uint4 bits = __ldg(reinterpret_cast<const uint4 *>(from + i * point_stride));
+                for (uint32_t bin = 0; bin < BINS; bin++)
+                    sums[i].of[bin] +=
+                        lane_of(reinterpret_cast<Quad &>(bits).of[bin / LANES<Value>], bin % LANES<Value>);
             }
-            from += set.length << tiling.log_team;
-        } while (--left > 0);
+        }
 #pragma unroll 1
-        for (uint32_t bit = columns; bit < 1U << log_abreast; bit *= 2)
+        for (uint32_t bit = 1 << log_quads; bit < 1U << log_abreast; bit *= 2)
             for (Sums &sum : sums)
-                for (float &part : sum.lane) part += __shfl_xor_sync(WHOLE_WARP, part, bit);
+                for (float &part : sum.of) part += __shfl_xor_sync(WHOLE_WARP, part, bit);
         if (member != 0) continue;
 #pragma unroll
-        for (uint32_t i = 0; i < AT_ONCE; i++)
-            reinterpret_cast<Sums *>(tile + (first + i) * ROW)[column] = sums[i];
+        for (uint32_t i = 0; i < AT_ONCE; i++) reinterpret_cast<Sums *>(tile + (first + i) * ROW)[quad] = sums[i];
     }
 }
 
@@ -140,7 +146,7 @@ cudaError_t launch_tiles(const BoundSet &set, const GaussianSift *sift, uint32_t
                          cudaStream_t stream) {
     constexpr int ROW = row_length(BINS);
     Tiling tiling{uint32_t(__builtin_ctz(min(BINS / lanes_of(&set), set.length))), 0};
-    if (set.spectra / points >= LONG_RUN) tiling = {LOG_LONG_RUN_COLUMNS, LOG_LONG_RUN_TEAM};
+    if (set.spectra / points >= LONG_RUN) tiling = {LOG_QUAD, LOG_LONG_RUN_TEAM};
     Blocks grid{size_t(set.rate_count) << (set.log_length - tiling.log_columns), THREADS,
                 (ROW + 1) * points * sizeof(float)};
     return launch(set.in_half ? gaussians<half2, ROW> : gaussians<float, ROW>, grid, stream, set, sift,

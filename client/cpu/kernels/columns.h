@@ -101,3 +101,12 @@ static uint32_t scan_triplets(Columns columns, size_t count, float threshold) {
     for (size_t i = 0; i < count; i++) hot_points -= load_floats(columns.first + i * columns.stride) >= hot;
     return lane_bits(hot_points >= 3);
 }
+
+static uint32_t scan_excess(Columns columns, size_t count, float limit) {
+    const Floats mean =
+        lowered_mean(columns, tally_rows(columns.first, columns.stride, count).sum * (1 / (float)count));
+    Floats raised = {0};
+    for (size_t i = 0; i < count; i++)
+        raised += larger(load_floats(columns.first + i * columns.stride), FOLD_HINGE * mean);
+    return lane_bits(raised >= (limit + FOLD_HINGE * (float)count) * mean);
+}
