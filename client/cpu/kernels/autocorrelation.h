@@ -44,7 +44,10 @@ INLINE void seed_group(Series *series, bool twins, size_t quarter, size_t group,
         size_t j = mirrored(h, LANES);
         if (twins)
             UNROLL for (size_t k = 0; k < 4; k++)
+            {
                 __builtin_prefetch((Floats *)(out + SEED_POINTS) + 4 * h + k, 0, 2);
+                __builtin_prefetch((k < 2 ? rising + 2 * LANES + h : falling - 2 * LANES - h) + k % 2 * rows_apart, 0, 2);
+            }
         x[h] = (Complex){seed_point(rising[j], twins, false, &rising_total),
                          seed_point(rising[rows_apart + j], twins, false, &rising_total)};
         x[LANES + h] = (Complex){reversed(seed_point(*(falling + rows_apart - j), twins, true, &falling_total)),

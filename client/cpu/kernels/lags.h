@@ -3,7 +3,7 @@
 
 #include "client/cpu/kernels/autocorrelation.h"
 
-enum { AHEAD_BYTES = 1024 };
+enum { AHEAD_BYTES = 1024, FLAGS_AHEAD = 4 };
 
 INLINE Complex twin_of(Complex twins, bool sine, float gain) {
     Words re = (Words)twins.re, im = (Words)twins.im;
@@ -33,12 +33,12 @@ static bool sum_lags(const Transform *transform, bool odd, uint32_t *planes) {
     return !lane_bits((Ints)series.overflows);
 }
 
-// Stores U and V, and returns the sum of their magnitudes.
+// Stores U and V side by side, so that a delay costs one miss of the cache, and returns the sum of their magnitudes.
 INLINE Floats part_delays(Complex even, Complex odd, Complex turn, Words *parts, Floats *energy) {
     odd = times(odd, turn);
     Complex u = {(even.re + odd.re) / 2, (even.im + odd.im) / 2}, v = {even.re - u.re, even.im - u.im};
-    stream_words(parts, packed_complex(u));
-    stream_words(parts + 1, packed_complex(v));
+    stream_words(parts, SHUFFLE(packed_complex(u), packed_complex(v), ZIP_LOW));
+    stream_words(parts + 1, SHUFFLE(packed_complex(u), packed_complex(v), ZIP_HIGH));
     *energy += power_of(u) + power_of(v);
     return square_roots(power_of(u)) + square_roots(power_of(v));
 }
@@ -114,9 +114,10 @@ static size_t scan_lags(const LagWindow *window, float limit, Flags flags) {
     return count;
 }
 
-// Where a node keeps a flagged delay's U. Its V is a vector further on.
+// Where a node keeps a flagged delay's U. Its V comes next.
 INLINE size_t flagged_word(uint32_t flag) {
-    return (flag / 2 / LANES * 4 + flag % 2 * 2) * LANES + flag / 2 % LANES;
+    const size_t word = flag / 2, lane = word % LANES;
+    return (word / LANES * 4 + flag % 2 * 2 + lane / 2 % 2) * LANES + lane / 4 * 4 + lane % 2 * 2;
 }
 
 // Keeps the flags whose bounds pass the limit with some lane's own taps, which are far fewer. Returns how
@@ -165,14 +166,14 @@ static uint32_t interpolate_lags(const LagWindow *window, const Turn *chirps, fl
     for (size_t i = 0; i < count; i++) {
         const size_t word = flagged[i] / 2, far = flagged[i] % 2, at = flagged_word(flagged[i]);
         const uint32_t delay = !far ? word : word ? length / 2 - word : length / 4;
-        if (i + 2 < count)
-            UNROLL for (size_t j = 0; j < 2 * LAG_TAPS; j++)
-                __builtin_prefetch(window->nodes[j / 2] + flagged_word(flagged[i + 2]) + j % 2 * LANES, 0, 2);
+        if (i + FLAGS_AHEAD < count)
+            UNROLL for (size_t j = 0; j < LAG_TAPS; j++)
+                __builtin_prefetch(window->nodes[j] + flagged_word(flagged[i + FLAGS_AHEAD]), 0, 2);
         Complex step = phasors(turn_a_delay(node_shift) * delay + (Words){0}), sum = {{0}, {0}};
         UNROLL for (size_t back = 1; back <= LAG_TAPS; back++) {
             const size_t j = LAG_TAPS - back;
             Complex u = unpacked_complex(window->nodes[j][at] + (Words){0}),
-                    v = times(unpacked_complex(window->nodes[j][at + LANES] + (Words){0}), wrapped_taps[j]);
+                    v = times(unpacked_complex(window->nodes[j][at + 1] + (Words){0}), wrapped_taps[j]);
             sum = times(sum, step);
             sum = (Complex){sum.re + (v.re + u.re * taps[j]), sum.im + (v.im + u.im * taps[j])};
         }

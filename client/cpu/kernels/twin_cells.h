@@ -103,14 +103,15 @@ static void part_twins(TwinCells *cells, size_t group, size_t end) {
         derive_twiddles(load(lane_roots + group), LANES, twiddles);
         make_twin_twiddles(twiddles, LANES, scale);
         cells->sizes |= evaluate_scaled_twins(x, LANES, twiddles, twin_fraction(splat(scale)));
-        Tally own = {{0}, {0}};
-        UNROLL for (size_t i = 0; i < 2 * LANES; i++) {
-            const Words re = (Words)x[i / 2].re, im = (Words)x[i / 2].im,
-                        cell = i % 2 ? both_highs(re, im) : both_lows(re, im);
-            own = tally_with(own, signed_floats(dot_halves(cell, cell)));
-            ((HalfWords *)data)[i % 2 * LANES + i / 2] = (HalfWords)cell << FINAL_SHIFT;
+        Tally own[2] = {{{0}, {0}}, {{0}, {0}}};
+        UNROLL for (size_t i = 0; i < LANES; i++) {
+            const Words re = (Words)x[i].re, im = (Words)x[i].im, both[2] = {both_lows(re, im), both_highs(re, im)};
+            UNROLL for (size_t odd = 0; odd < 2; odd++) {
+                own[odd] = tally_with(own[odd], signed_floats(dot_halves(both[odd], both[odd])));
+                ((HalfWords *)data)[odd * LANES + i] = (HalfWords)both[odd] << FINAL_SHIFT;
+            }
         }
-        cells->tally = merged(cells->tally, own);
+        cells->tally = merged(cells->tally, merged(own[0], own[1]));
     }
 }
 
