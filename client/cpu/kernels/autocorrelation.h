@@ -33,46 +33,78 @@ INLINE Floats seed_point(Words point, bool twins, bool odd, Words *total) {
     return (Floats)((HalfWords)(power | power << 16) - TWIN_UNIT);
 }
 
-// Transforms LANES interleaved subsequences of SEED_POINTS points each.
-INLINE void seed_group(Series *series, bool twins, size_t quarter, size_t group, Complex *out) {
-    const size_t spread = twins ? 2 : 1, rows_apart = spread * quarter;
+// The registers cannot hold a seed, so it is first cut into SEED_BLOCKS blocks.
+enum { SEED_BLOCKS = 4, BLOCK_POINTS = SEED_POINTS / SEED_BLOCKS };
+
+INLINE void evaluate_either(bool twins, Complex *x, size_t radix, const Complex *twiddles) {
+    if (twins)
+        evaluate_twins(x, radix, twiddles);
+    else
+        evaluate(x, radix, twiddles);
+}
+
+// Reads LANES interleaved subsequences of SEED_POINTS points each. Twins fetch the next group as they go.
+INLINE void cut_seeds(Series *series, bool twins, size_t quarter, size_t group, Complex *blocks) {
+    const size_t spread = twins ? 2 : 1, apart = spread * quarter;
     const Words *rising = series->points + spread * group * LANES,
                 *falling = series->points + spread * (3 * quarter - (group + 1) * LANES) + LANES - 1;
     Words rising_total = {0}, falling_total = {0};
-    Complex x[SEED_POINTS];
-    UNROLL for (size_t h = 0; h < LANES; h++) {
-        size_t j = mirrored(h, LANES);
-        if (twins)
-            UNROLL for (size_t k = 0; k < 4; k++)
-            {
-                __builtin_prefetch((Floats *)(out + SEED_POINTS) + 4 * h + k, 0, 2);
-                __builtin_prefetch((k < 2 ? rising + 2 * LANES + h : falling - 2 * LANES - h) + k % 2 * rows_apart, 0, 2);
-            }
-        x[h] = (Complex){seed_point(rising[j], twins, false, &rising_total),
-                         seed_point(rising[rows_apart + j], twins, false, &rising_total)};
-        x[LANES + h] = (Complex){reversed(seed_point(*(falling + rows_apart - j), twins, true, &falling_total)),
-                                 reversed(seed_point(*(falling - j), twins, true, &falling_total))};
+    for (size_t h = 0; h < BLOCK_POINTS; h++) {
+        Complex x[SEED_BLOCKS];
+        UNROLL for (size_t q = 0; q < 2; q++) {
+            const Words *up = rising + mirrored(h, LANES) + q, *down = falling - mirrored(h, LANES) - q;
+            UNROLL for (size_t k = 0; k < 4 * twins; k++)
+                __builtin_prefetch((k < 2 ? up + 2 * LANES : down - 2 * LANES) + k % 2 * apart, 0, 2);
+            x[q] = (Complex){seed_point(*up, twins, false, &rising_total),
+                             seed_point(up[apart], twins, false, &rising_total)};
+            x[2 + q] = (Complex){reversed(seed_point(down[apart], twins, true, &falling_total)),
+                                 reversed(seed_point(*down, twins, true, &falling_total))};
+        }
+        evaluate_either(twins, x, SEED_BLOCKS, NULL);
+        UNROLL for (size_t q = 0; q < SEED_BLOCKS; q++) store(blocks + q * BLOCK_POINTS + h, x[q]);
     }
-    if (twins) {
-        // No sum is larger than that of its points' sizes.
+    // No sum is larger than that of its points' sizes.
+    if (twins)
         series->overflows |=
             (rising_total + (Words)reversed((Floats)falling_total) + (2 * SEED_POINTS + 1) * TWIN_UNIT) >> 15;
-        evaluate_twins(x, SEED_POINTS, NULL);
-    } else {
-        evaluate(x, SEED_POINTS, NULL);
+}
+
+// Leaves each subsequence's transform in SEED_VECTORS vectors of its own.
+INLINE void finish_seeds(bool twins, Complex *blocks, Complex twiddles[SEED_BLOCKS][4], Complex *out) {
+    for (size_t q = 0; q < SEED_BLOCKS; q++) {
+        Complex x[BLOCK_POINTS], *block = blocks + q * BLOCK_POINTS;
+        UNROLL for (size_t k = 0; k < 2 * BLOCK_POINTS * twins; k++)
+            __builtin_prefetch((Floats *)(out + SEED_POINTS + q * BLOCK_POINTS) + k, 0, 2);
+        UNROLL for (size_t h = 0; h < BLOCK_POINTS; h++) x[h] = load(block + h);
+        evaluate_either(twins, x, BLOCK_POINTS, twiddles[q]);
+        UNROLL for (size_t h = 0; h < BLOCK_POINTS; h++) store(block + h, x[h]);
     }
-    UNROLL for (size_t half = 0; half < SEED_VECTORS; half++) {
-        Complex rows[LANES];
-        UNROLL for (size_t f = 0; f < LANES; f++) rows[f] = x[mirrored(half * LANES + f, SEED_POINTS)];
-        transpose_complex(rows);
-        UNROLL for (size_t l = 0; l < LANES; l++) store(out + l * SEED_VECTORS + half, rows[l]);
+    for (size_t part = 0; part < 2 * SEED_VECTORS; part++) {
+        Floats rows[LANES];
+        UNROLL for (size_t f = 0; f < LANES; f++) rows[f] = ((Floats *)(blocks + mirrored(f, SEED_POINTS)))[part];
+        transpose(rows);
+        UNROLL for (size_t l = 0; l < LANES; l++) ((Floats *)(out + l * SEED_VECTORS))[part] = rows[l];
     }
 }
 
-static void seed_groups(Series *series, size_t quarter, size_t group, size_t end, Complex *data) {
-    for (; series->twins && group < end; group++)
-        seed_group(series, true, quarter, group, data + group * SEED_POINTS);
-    for (; group < end; group++) seed_group(series, false, quarter, group, data + group * SEED_POINTS);
+INLINE void seed_either(bool twins, const Transform *transform, Series *series, size_t group, size_t end,
+                        Complex *data) {
+    Complex twiddles[SEED_BLOCKS][4], blocks[SEED_POINTS];
+    for (size_t q = 0; q < SEED_BLOCKS; q++) {
+        block_twiddles(transform->tables->roots, q, BLOCK_POINTS, twiddles[q]);
+        if (twins) make_twin_twiddles(twiddles[q], BLOCK_POINTS, 1);
+    }
+    for (; group < end; group++) {
+        cut_seeds(series, twins, transform->length / 4 / LANES, group, blocks);
+        finish_seeds(twins, blocks, twiddles, data + group * SEED_POINTS);
+    }
+}
+
+static void seed_groups(const Transform *transform, Series *series, size_t group, size_t end, Complex *data) {
+    if (series->twins)
+        seed_either(true, transform, series, group, end, data);
+    else
+        seed_either(false, transform, series, group, end, data);
 }
 
 INLINE Words join_by(size_t radix, bool twins, Complex *data, size_t count, size_t size,
@@ -118,8 +150,7 @@ static void join(const Tables *tables, Series *series, Complex *data, size_t cou
 static void build_blocks(const Transform *transform, Series *series, Complex *data, size_t first,
                          size_t count, size_t size) {
     if (size == SEED_VECTORS) {
-        seed_groups(series, transform->length / 4 / LANES, first / SEED_POINTS, (first + count) / SEED_POINTS,
-                    data);
+        seed_groups(transform, series, first / SEED_POINTS, (first + count) / SEED_POINTS, data);
         return;
     }
     size_t together = count <= LEAF_VECTORS ? count : size > LEAF_VECTORS ? size : LEAF_VECTORS;

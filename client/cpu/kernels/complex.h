@@ -128,7 +128,7 @@ static const Sample SMALL_ROOTS[] = {
 
 // Takes `radix` coefficients of a polynomial to its values at t times each root of unity, in bit-reversed
 // order. Stage s splits 2^s blocks; block k uses twiddles[(2^s + k) / 2], times i if k is odd.
-// Without twiddles t is 1, and this is a plain DFT.
+// Without twiddles t is 1, and this is a plain DFT of up to four points.
 INLINE void evaluate(Complex *x, size_t radix, const Complex *twiddles) {
     const int stages = __builtin_ctzl(radix);
     UNROLL for (int stage = 0; stage < stages; stage++) {
@@ -137,10 +137,8 @@ INLINE void evaluate(Complex *x, size_t radix, const Complex *twiddles) {
             Complex *a = x + block * half + i;
             if (twiddles)
                 butterfly(a, a + half, twiddles[((1U << stage) + block) / 2], block % 2);
-            else if (block < 2)
-                plain_butterfly(a, a + half, block % 2);
             else
-                butterfly(a, a + half, broadcast(SMALL_ROOTS[block / 2]), block % 2);
+                plain_butterfly(a, a + half, block % 2);
         }
     }
 }
@@ -150,12 +148,8 @@ INLINE void evaluate_twins(Complex *x, size_t radix, const Complex *twiddles) {
     UNROLL for (int stage = 0; stage < stages; stage++) {
         UNROLL for (size_t i = 0; i < radix / 2; i++) {
             size_t half = radix / 2 >> stage, block = i / half;
-            Complex *a = x + block * half + i, w = twiddles ? twiddles[((1U << stage) + block) / 2]
-                                                            : twin_twiddle(broadcast(SMALL_ROOTS[block / 2]));
-            if (twiddles || block >= 2)
-                twin_butterfly(a, a + half, &w, block % 2);
-            else
-                twin_butterfly(a, a + half, NULL, block % 2);
+            Complex *a = x + block * half + i;
+            twin_butterfly(a, a + half, twiddles ? twiddles + ((1U << stage) + block) / 2 : NULL, block % 2);
         }
     }
 }
