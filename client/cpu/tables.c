@@ -56,7 +56,7 @@ static bool make_spectrum_roots(size_t longest, size_t lanes, Tables *tables, Er
 static bool make_autocorrelation_roots(size_t length, size_t lanes, Tables *tables, Error *error) {
     size_t vectors = length / 2 / lanes;
     tables->joining_roots = allocate_aligned(vectors * lanes, sizeof(Sample), error);
-    tables->delay_roots = allocate(vectors / 2, sizeof(Sample), error);
+    tables->delay_roots = allocate(vectors / 2, sizeof *tables->delay_roots, error);
     if (!tables->joining_roots || !tables->delay_roots) return false;
     for (size_t size = vectors; size > 2; size /= pass_radix(size / 2)) {
         Turn step = (UINT64_C(1) << 63) / (size * lanes / 2);
@@ -65,7 +65,8 @@ static bool make_autocorrelation_roots(size_t length, size_t lanes, Tables *tabl
         }
     }
     Turn step = (UINT64_C(1) << 62) / length * lanes;
-    for (size_t v = 0; v < vectors / 2; v++) tables->delay_roots[v] = root(v * step);
+    for (size_t v = 0; v < vectors / 2; v++) 
+        tables->delay_roots[v][0] = root(v * step), tables->delay_roots[v][1] = root(5 * v * step);
     return true;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     Sample *roots;       // half a turn in bit-reversed order: block b is split by roots[b]
     void *lane_roots;    // split: the same for the last pass, where each lane has a block of its own
     void *joining_roots; // split: from vector size / 2 on, for the pass that makes `size` vectors
-    Sample *delay_roots; // e^(i pi d / 2L) for the first delay d of each vector
+    Sample (*delay_roots)[2]; // e^(i pi d / 2L) for the first delay d of each vector, and its fifth power
 } Tables;
 
 bool tables_create(const Prepared *prepared, size_t lanes, Tables *tables, Error *error);

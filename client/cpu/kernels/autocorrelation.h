@@ -166,9 +166,21 @@ typedef struct {
     Floats near, far;
 } Delays;
 
-// Lane l is e^(i pi l / 2L).
-INLINE Complex delay_ramp(size_t length) {
-    return ramp(0, (UINT64_C(1) << 62) / length);
+// For a vector of delays d, u = e^(i pi d / 2L) and its fifth power.
+typedef struct {
+    Complex first, fifth;
+} DelayTurns;
+
+// Those of vector 0, times `gain`.
+INLINE DelayTurns first_delay_turns(size_t length, float gain) {
+    const Turn step = (UINT64_C(1) << 62) / length;
+    const Complex scale = broadcast((Sample){gain, 0});
+    return (DelayTurns){times(ramp(0, step), scale), times(ramp(0, 5 * step), scale)};
+}
+
+INLINE DelayTurns delay_turns(const Tables *tables, DelayTurns by_lane, size_t v) {
+    return (DelayTurns){times(by_lane.first, broadcast(tables->delay_roots[v][0])),
+                        times(by_lane.fifth, broadcast(tables->delay_roots[v][1]))};
 }
 
 // Z[L/2 - d] for the delays d of vector v.
@@ -178,12 +190,12 @@ INLINE Complex mirror_of(const Complex *data, size_t count, size_t v) {
                      SHUFFLE(below.im, above.im, MIRROR_ABOUT_FIRST)};
 }
 
-// Twice the cosine sums at delays d and L/2 - d, from z = Z[d], its mirror, and u = e^(i pi d / 2L). The sine
-// sums are the imaginary parts of the same.
-INLINE Delays untangle(Complex z, Complex mirror, Complex u, bool sine) {
-    Complex even = {z.re + mirror.re, z.im - mirror.im}, odd = {z.im + mirror.im, mirror.re - z.re};
-    butterfly(&even, &odd, squared(squared(u)), false);
-    even = times(even, u), odd = times(odd, u);
+// Twice the cosine sums at delays d and L/2 - d, from z = Z[d] and its mirror. The sine sums are the imaginary
+// parts of the same.
+INLINE Delays untangle(Complex z, Complex mirror, DelayTurns turns, bool sine) {
+    Complex even = times((Complex){z.re + mirror.re, z.im - mirror.im}, turns.first),
+            odd = {z.im + mirror.im, mirror.re - z.re};
+    butterfly(&even, &odd, turns.fifth, false);
     if (sine) return (Delays){even.im, (odd.re - odd.im) * SMALL_ROOTS[1].re};
     return (Delays){even.re, (odd.re + odd.im) * SMALL_ROOTS[1].re};
 }
@@ -197,14 +209,14 @@ INLINE float middle_delay(Complex z, bool sine) {
 static Summary summarise_delays(const Transform *transform, const Complex *data) {
     enum { RUN = 16 }; // sums go to double this often
     const size_t count = transform->length / 2 / LANES;
-    const Complex by_lane = delay_ramp(transform->length);
+    const DelayTurns by_lane = first_delay_turns(transform->length, 1);
     double sum = 0;
     Floats top = {0};
     for (size_t run = 0; run < count / 2; run += RUN) {
         Floats run_sum = {0};
         for (size_t v = run; v < run + RUN; v++) {
             Delays at = untangle(load(data + v), mirror_of(data, count, v),
-                                 times(by_lane, broadcast(transform->tables->delay_roots[v])), false);
+                                 delay_turns(transform->tables, by_lane, v), false);
             if (v == 0) { // delay 0 counts only in the sum, and delay L/2 not at all
                 sum += at.near[0] * at.near[0];
                 at.near[0] = 0, at.far[0] = middle_delay(data[count / 2], false);

@@ -5,32 +5,33 @@
 
 enum { AHEAD_BYTES = 1024, FLAGS_AHEAD = 4 };
 
-INLINE Complex twin_of(Complex twins, bool sine, float gain) {
+INLINE Complex twin_of(Complex twins, bool sine) {
     Words re = (Words)twins.re, im = (Words)twins.im;
-    if (sine) return (Complex){high_halves(re) * gain, high_halves(im) * gain};
-    return (Complex){low_halves(re) * gain, low_halves(im) * gain};
+    return sine ? (Complex){high_halves(re), high_halves(im)} : (Complex){low_halves(re), low_halves(im)};
 }
 
 // The cosine and the sine sum of a delay are the real and the imaginary part of E exp(i pi d / 2L), or of O.
 static bool sum_lags(const Transform *transform, bool odd, uint32_t *planes) {
-    const size_t count = transform->length / 2 / LANES;
+    const size_t count = transform->length / 2 / LANES, plane = plane_words(transform->length);
     const float gain = (float)LAG_UNIT / (2 * TWIN_UNIT) / sqrtf(SEED_POINTS);
-    const Complex by_lane = delay_ramp(transform->length);
+    const DelayTurns by_lane = first_delay_turns(transform->length, gain);
     Complex *data = transform->work;
     Series series = {(const Words *)transform->cells + odd * LANES, .twins = true};
     build_blocks(transform, &series, data, 0, count, count);
+    Floats top = {0};
     for (size_t v = 0; v < count / 2; v++) {
-        const Complex mirror = mirror_of(data, count, v),
-                      u = times(by_lane, broadcast(transform->tables->delay_roots[v]));
+        const Complex mirror = mirror_of(data, count, v);
+        const DelayTurns turns = delay_turns(transform->tables, by_lane, v);
         UNROLL for (int sine = 0; sine < 2; sine++) {
-            Words *sums = (Words *)(planes + sine * plane_words(transform->length)) + v;
+            Words *sums = (Words *)(planes + sine * plane) + v;
             __builtin_prefetch((char *)sums + AHEAD_BYTES, 0, 2);
-            Delays at = untangle(twin_of(load(data + v), sine, gain), twin_of(mirror, sine, gain), u, sine);
-            if (v == 0) at.near[0] = 0, at.far[0] = middle_delay(twin_of(data[count / 2], sine, gain), sine);
-            *sums = rounded_halves(clamped(at.near, INT16_MAX), clamped(at.far, INT16_MAX));
+            Delays at = untangle(twin_of(load(data + v), sine), twin_of(mirror, sine), turns, sine);
+            if (__builtin_expect(v == 0, 0)) at.near[0] = 0, at.far[0] = gain * middle_delay(twin_of(data[count / 2], sine), sine);
+            *sums = rounded_halves(at.near, at.far);
+            top = larger(top, power_of((Complex){at.near, at.far}));
         }
     }
-    return !lane_bits((Ints)series.overflows);
+    return !lane_bits((Ints)series.overflows) && sqrtf(lane_max(top)) < INT16_MAX;
 }
 
 // Stores U and V side by side, so that a delay costs one miss of the cache, and returns the sum of their magnitudes.
@@ -47,7 +48,7 @@ INLINE Floats part_delays(Complex even, Complex odd, Complex turn, Words *parts,
 // its high.
 static NodeSummary make_node(const Transform *transform, const uint32_t *planes, uint32_t *node) {
     const size_t plane = plane_words(transform->length) / LANES;
-    const Complex by_lane = delay_ramp(transform->length), eighth = broadcast(SMALL_ROOTS[1]);
+    const Complex by_lane = first_delay_turns(transform->length, 1).first, eighth = broadcast(SMALL_ROOTS[1]);
     const float unit = (float)MAGNITUDE_UNIT / LAG_UNIT;
     Words *magnitudes = (Words *)(node + transform->length), earlier = {0};
     Floats energy = {0}, top = {0};
@@ -56,7 +57,7 @@ static NodeSummary make_node(const Transform *transform, const uint32_t *planes,
         UNROLL for (size_t i = 0; i < 2; i++)
             __builtin_prefetch((const char *)(at + i * plane) + AHEAD_BYTES);
         __builtin_prefetch((char *)(magnitudes + v / 2) + AHEAD_BYTES);
-        Complex turn = times(by_lane, broadcast(transform->tables->delay_roots[v])),
+        Complex turn = times(by_lane, broadcast(transform->tables->delay_roots[v][0])),
                 far_turn = times(eighth, (Complex){turn.re, -turn.im});
         if (v == 0) far_turn.re[0] = SMALL_ROOTS[2].re, far_turn.im[0] = SMALL_ROOTS[2].im;
         Floats near = part_delays((Complex){low_halves(at[0]), low_halves(at[plane])},

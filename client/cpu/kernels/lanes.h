@@ -103,10 +103,6 @@ INLINE Shorts larger_shorts(Shorts a, Shorts b) {
 #endif
 }
 
-INLINE Floats clamped(Floats x, float most) {
-    return -larger(-larger(x, splat(-most)), splat(-most));
-}
-
 INLINE Words load_words(const uint32_t *from) {
     Words loaded;
     memcpy(&loaded, from, sizeof loaded);
