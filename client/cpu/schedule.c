@@ -6,7 +6,7 @@
 enum { LONGEST_ENVELOPE = 1 << 20, LONGEST_LAGS = 1 << 18, MOST_INTERPOLATED_SAMPLES = 1 << 22 };
 
 // A tile of more spectra would not stay in cache.
-enum { MOST_INTERPOLATED_SPECTRA = 256 };
+enum { MOST_INTERPOLATED_SPECTRA = 512 };
 
 // A coarse rate takes two transforms and their bound, and for autocorrelations their cosine and sine sums.
 static const double TRANSFORMS_A_GROUP = 2.7, AUTOCORRELATIONS_A_GROUP = 4, TRANSFORMS_A_MEMBER = 0.35;

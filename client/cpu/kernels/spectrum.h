@@ -51,14 +51,19 @@ INLINE Complex phasors_at_step(const TilePhasors *turns, size_t step) {
 static void dechirping_pass(const Transform *transform, size_t first) {
     const size_t piece = transform->length / FIRST_RADIX / LANES, steps = piece < LANES ? piece : LANES;
     const Complex *samples = (const Complex *)transform->tables->samples + first / LANES;
+    // Short pieces end before the hardware has foreseen them, so they fetch the next spectrum's.
+    const size_t ahead = piece * LANES <= 2048 ? FIRST_RADIX * piece : 128 / LANES;
     Complex *work = transform->work;
     for (size_t tile = 0; tile < piece; tile += steps) {
         const TilePhasors turns = tile_phasors(transform, first, tile, transform->tone);
         const Complex *table = transform->chirp_table;
         for (size_t step = 0, i = tile; step < steps; step++, i++, table += FIRST_RADIX) {
             Complex x[FIRST_RADIX], common = phasors_at_step(&turns, step);
-            UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) x[q] =
-                times(load(samples + i + q * piece), load(table + q));
+            UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) {
+                const Complex *sample = samples + i + q * piece;
+                __builtin_prefetch(&sample[ahead].re, 0, 2), __builtin_prefetch(&sample[ahead].im, 0, 2);
+                x[q] = times(load(sample), load(table + q));
+            }
             evaluate(x, FIRST_RADIX, turns.twiddles);
             UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) store(work + i + q * piece, times(x[q], common));
         }
