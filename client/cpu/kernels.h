@@ -58,7 +58,8 @@ static inline uint32_t twin_slot(uint32_t cell, uint32_t length, uint32_t lanes)
     return slot + (slot & -row) + cell % 2 * row;
 }
 
-// Its rounding adds noise of up to 0.008 rms to a cell, whose mean power is 1. None is wrong by more than this.
+// Its rounding adds noise of up to 0.008 rms to a cell, whose mean power is 1. None is wrong by more than
+// this.
 #define TWIN_CELL_ERROR 0.04f
 
 // Of a spectrum or an autocorrelation: the sum of all points, and the largest after the first.
@@ -207,7 +208,8 @@ typedef struct {
     // Returns the highest power.
     float (*interpolate_tile)(const Tile *tile);
 
-    // Fills two planes from the even or the odd cells of transform_twins. False if they are too bright for 16 bits.
+    // Fills two planes from the even or the odd cells of transform_twins. False if they are too bright for 16
+    // bits.
     bool (*sum_lags)(const Transform *transform, bool odd, uint32_t *planes);
     NodeSummary (*make_node)(const Transform *transform, const uint32_t *planes,
                              uint32_t *node); // all but the edge

@@ -113,7 +113,8 @@ static float transform_node(PeakSearch *search, int32_t node) {
     Job *job = search->job;
     Transform *transform = &search->transform;
     *transform = transform_at(search->space, job, search->at, node_chirp(search, node), 1);
-    transform->cells = search->cells, transform->cell_gain = search->cell_gain, transform->packed = search->packed;
+    transform->cells = search->cells, transform->cell_gain = search->cell_gain,
+    transform->packed = search->packed;
     const Summary summary = search->kernels->transform_twins(transform, search->spectrum);
     if (!(summary.top < BRIGHTEST_CELL)) return INFINITY;
     job->mean_power = further_from_1(job->mean_power, summary.sum / 2 / (float)search->at->length);
@@ -250,8 +251,8 @@ static bool share_transforms(PeakSearch *search, uint32_t *done) {
     const bool lags = search->at->autocorrelations;
     double waste_left = MOST_WASTE * count * search->sharing->own_seconds;
     Members group = {0};
-    search->cell_gain =
-        search->kernels->pack_samples(&job->setup->tables, search->at->length, search->spectrum, search->packed);
+    search->cell_gain = search->kernels->pack_samples(&job->setup->tables, search->at->length,
+                                                      search->spectrum, search->packed);
     if (!(search->cell_gain <= 1)) return true; // a burst stands too far above the rest for 16 bits
     for (int32_t node = lags ? -LAG_TAPS / 2 : 0;
          *done < count && job_wants(job, job->assignment.pairs[*done]) && waste_left > 0; node++) {

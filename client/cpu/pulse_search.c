@@ -241,7 +241,8 @@ static bool fold_one_bin(PulseSearch *search, Job *job, const Powers *powers, ui
 // Looks at two vectors of bins.
 static bool may_hold_pulse(const PulseSearch *search, const Kernels *kernels, Columns columns) {
     const uint32_t length = search->at->segment_length;
-    if (length > LONGEST_HINGED_SEGMENT || kernels->scan_excess(columns, length, search->excess_limit)) return true;
+    if (length > LONGEST_HINGED_SEGMENT || kernels->scan_excess(columns, length, search->excess_limit))
+        return true;
     columns.first += kernels->lanes;
     return kernels->scan_excess(columns, length, search->excess_limit);
 }

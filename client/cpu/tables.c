@@ -65,7 +65,7 @@ static bool make_autocorrelation_roots(size_t length, size_t lanes, Tables *tabl
         }
     }
     Turn step = (UINT64_C(1) << 62) / length * lanes;
-    for (size_t v = 0; v < vectors / 2; v++) 
+    for (size_t v = 0; v < vectors / 2; v++)
         tables->delay_roots[v][0] = root(v * step), tables->delay_roots[v][1] = root(5 * v * step);
     return true;
 }

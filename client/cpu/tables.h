@@ -10,11 +10,11 @@ enum {
 };
 
 typedef struct {
-    void *samples;       // split, and scaled to a mean power of 1
-    double *energies;    // of each SHORTEST_LONG_TRANSFORM of them
-    Sample *roots;       // half a turn in bit-reversed order: block b is split by roots[b]
-    void *lane_roots;    // split: the same for the last pass, where each lane has a block of its own
-    void *joining_roots; // split: from vector size / 2 on, for the pass that makes `size` vectors
+    void *samples;            // split, and scaled to a mean power of 1
+    double *energies;         // of each SHORTEST_LONG_TRANSFORM of them
+    Sample *roots;            // half a turn in bit-reversed order: block b is split by roots[b]
+    void *lane_roots;         // split: the same for the last pass, where each lane has a block of its own
+    void *joining_roots;      // split: from vector size / 2 on, for the pass that makes `size` vectors
     Sample (*delay_roots)[2]; // e^(i pi d / 2L) for the first delay d of each vector, and its fifth power
 } Tables;
 

@@ -81,9 +81,10 @@ INLINE void finish_seeds(bool twins, Complex *blocks, Complex twiddles[SEED_BLOC
     }
     for (size_t part = 0; part < 2 * SEED_VECTORS; part++) {
         Floats rows[LANES];
-        UNROLL for (size_t f = 0; f < LANES; f++) rows[f] = ((Floats *)(blocks + mirrored(f, SEED_POINTS)))[part];
+        UNROLL for (size_t f = 0; f < LANES; f++) rows[f] =
+            ((Floats *)(blocks + mirrored(f, SEED_POINTS)))[part];
         transpose(rows);
-        UNROLL for (size_t l = 0; l < LANES; l++) ((Floats *)(out + l * SEED_VECTORS))[part] = rows[l];
+        UNROLL for (size_t l = 0; l < LANES; l++)((Floats *)(out + l * SEED_VECTORS))[part] = rows[l];
     }
 }
 
@@ -190,8 +191,8 @@ INLINE Complex mirror_of(const Complex *data, size_t count, size_t v) {
                      SHUFFLE(below.im, above.im, MIRROR_ABOUT_FIRST)};
 }
 
-// Twice the cosine sums at delays d and L/2 - d, from z = Z[d] and its mirror. The sine sums are the imaginary
-// parts of the same.
+// Twice the cosine sums at delays d and L/2 - d, from z = Z[d] and its mirror. The sine sums are the
+// imaginary parts of the same.
 INLINE Delays untangle(Complex z, Complex mirror, DelayTurns turns, bool sine) {
     Complex even = times((Complex){z.re + mirror.re, z.im - mirror.im}, turns.first),
             odd = {z.im + mirror.im, mirror.re - z.re};

@@ -75,7 +75,8 @@ INLINE size_t second_half(Shape shape, size_t width, uint32_t level) {
     return ((width >> level) + 1) / 2 * shape.row;
 }
 
-// Hides how a pointer was made. A compiler would keep one for each term of each half, and run out of registers.
+// Hides how a pointer was made. A compiler would keep one for each term of each half, and run out of
+// registers.
 INLINE const int16_t *opaque(const int16_t *points) {
     __asm__("" : "+r"(points));
     return points;
@@ -88,7 +89,8 @@ INLINE void sum_level_1(Shape shape, const int16_t *points, size_t width, Sums *
         HalfWords terms[MOST_TERMS];
         UNROLL for (uint32_t k = 0; k < shape.terms; k++) {
             const size_t whole = k * width * shape.row, rest = i * SHORT_LANES + lateness(shape, period, k);
-            terms[k] = load_points(shape, opaque(first + whole) + rest) + load_points(shape, opaque(second + whole) + rest);
+            terms[k] = load_points(shape, opaque(first + whole) + rest) +
+                       load_points(shape, opaque(second + whole) + rest);
         }
         HalfWords sum = (HalfWords)in_register((Words)(terms[shape.terms - 2] + terms[shape.terms - 1]));
         if (shape.terms != 4) sum += terms[shape.terms - 3];
@@ -99,7 +101,8 @@ INLINE void sum_level_1(Shape shape, const int16_t *points, size_t width, Sums *
 }
 
 INLINE void add_sums(Shape shape, Sums *sums, const Sums *more, Shorts *top) {
-    EACH_SUM(shape, i, period) *top = larger_shorts(*top, (Shorts)(sums->of[i][period] += more->of[i][period]));
+    EACH_SUM(shape, i, period) *top =
+        larger_shorts(*top, (Shorts)(sums->of[i][period] += more->of[i][period]));
 }
 
 INLINE void sum_level_2(Shape shape, const int16_t *points, size_t width, Sums *sums, Shorts *tops) {
@@ -147,7 +150,8 @@ INLINE void sum_run(Shape shape, uint32_t levels, Folds *folds, Run run) {
 INLINE Shorts add_runs(Shape shape, size_t vectors, Run run, Run more) {
     Shorts top = LOWEST_SUMS;
     for (size_t v = 0; v < vectors; v += shape.span)
-        EACH_SUM(shape, i, period) top = larger_shorts(top, (Shorts)(run[period][v + i] += more[period][v + i]));
+        EACH_SUM(shape, i, period)
+        top = larger_shorts(top, (Shorts)(run[period][v + i] += more[period][v + i]));
     return top;
 }
 
@@ -161,7 +165,8 @@ INLINE void sum_down_to(Shape shape, uint32_t top, Bundle *bundle) {
             Folds *folds = &bundle->folds[j];
             sum_run(shape, bundle->sweep->levels, folds, stack[height][j]);
             for (uint32_t k = 0; k < joins; k++) {
-                Shorts highest = add_runs(shape, folds->vectors, stack[height - k - 1][j], stack[height - k][j]);
+                Shorts highest =
+                    add_runs(shape, folds->vectors, stack[height - k - 1][j], stack[height - k][j]);
                 folds->alarms |= passes(highest, folds->limits[LEAF_LEVEL + k + 1]);
                 folds->points -= second_half(shape, folds->width, LEAF_LEVEL + k);
             }
@@ -228,12 +233,17 @@ INLINE bool sweep_shaped(Shape shape, FoldSweep *sweep) {
         uint32_t top = LEAF_LEVEL, alarms = 0;
         while (covering_vectors(shape, sweep->width + bundle.count - 1, top) > LONGEST_FOLD_RUN) top++;
         for (size_t j = 0, width = sweep->width; j < bundle.count; j++, width++)
-            bundle.folds[j] = (Folds){width, covering_vectors(shape, width, top), sweep->limits + width * sweep->levels,
-                                      sweep->points, {0}, LOWEST_SUMS};
+            bundle.folds[j] = (Folds){width,
+                                      covering_vectors(shape, width, top),
+                                      sweep->limits + width * sweep->levels,
+                                      sweep->points,
+                                      {0},
+                                      LOWEST_SUMS};
         sum_down_to(shape, top, &bundle);
         for (size_t j = 0; j < FOLD_BUNDLE; j++)
-            alarms |= sweep->alarms[j] =
-                j < bundle.count ? finish_width(shape, top, sweep, &bundle.folds[j], ((Run *)sweep->scratch)[j]) : 0;
+            alarms |= sweep->alarms[j] = j < bundle.count ? finish_width(shape, top, sweep, &bundle.folds[j],
+                                                                         ((Run *)sweep->scratch)[j])
+                                                          : 0;
         if (alarms) return true;
     }
     return false;

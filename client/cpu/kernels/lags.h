@@ -26,7 +26,8 @@ static bool sum_lags(const Transform *transform, bool odd, uint32_t *planes) {
             Words *sums = (Words *)(planes + sine * plane) + v;
             __builtin_prefetch((char *)sums + AHEAD_BYTES, 0, 2);
             Delays at = untangle(twin_of(load(data + v), sine), twin_of(mirror, sine), turns, sine);
-            if (__builtin_expect(v == 0, 0)) at.near[0] = 0, at.far[0] = gain * middle_delay(twin_of(data[count / 2], sine), sine);
+            if (__builtin_expect(v == 0, 0))
+                at.near[0] = 0, at.far[0] = gain * middle_delay(twin_of(data[count / 2], sine), sine);
             *sums = rounded_halves(at.near, at.far);
             top = larger(top, power_of((Complex){at.near, at.far}));
         }
@@ -34,7 +35,8 @@ static bool sum_lags(const Transform *transform, bool odd, uint32_t *planes) {
     return !lane_bits((Ints)series.overflows) && sqrtf(lane_max(top)) < INT16_MAX;
 }
 
-// Stores U and V side by side, so that a delay costs one miss of the cache, and returns the sum of their magnitudes.
+// Stores U and V side by side, so that a delay costs one miss of the cache, and returns the sum of their
+// magnitudes.
 INLINE Floats part_delays(Complex even, Complex odd, Complex turn, Words *parts, Floats *energy) {
     odd = times(odd, turn);
     Complex u = {(even.re + odd.re) / 2, (even.im + odd.im) / 2}, v = {even.re - u.re, even.im - u.im};

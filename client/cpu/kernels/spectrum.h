@@ -93,12 +93,9 @@ INLINE void split_block(size_t radix, Complex *data, size_t size, size_t block, 
 // pieces.
 static size_t split(Complex *data, size_t size, size_t block, size_t end, const Sample *roots) {
     size_t radix = pass_radix(size);
-    for (; radix == 8 && block < end; block++, data += size)
-        split_block(8, data, size, block, roots);
-    for (; radix == 4 && block < end; block++, data += size)
-        split_block(4, data, size, block, roots);
-    for (; radix == 2 && block < end; block++, data += size)
-        split_block(2, data, size, block, roots);
+    for (; radix == 8 && block < end; block++, data += size) split_block(8, data, size, block, roots);
+    for (; radix == 4 && block < end; block++, data += size) split_block(4, data, size, block, roots);
+    for (; radix == 2 && block < end; block++, data += size) split_block(2, data, size, block, roots);
     return radix;
 }
 

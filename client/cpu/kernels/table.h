@@ -13,5 +13,5 @@
     .interpolate_windows = interpolate_windows, .interpolate_tile = interpolate_tile, .sum_lags = sum_lags,  \
     .make_node = make_node, .pack_samples = pack_samples, .scan_lags = scan_lags,                            \
     .interpolate_lags = interpolate_lags, .scan_gaussians = scan_gaussians, .fit_gaussian = fit_gaussian,    \
-    .scan_triplets = scan_triplets, .scan_excess = scan_excess, .round_points = round_points, .sweep_folds = sweep_folds,                \
-    .refold = refold, .transform_twins = transform_twins
+    .scan_triplets = scan_triplets, .scan_excess = scan_excess, .round_points = round_points,                \
+    .sweep_folds = sweep_folds, .refold = refold, .transform_twins = transform_twins

@@ -4,7 +4,8 @@
 
 #include "client/cpu/kernels/spectrum.h"
 
-// The amplitude of noise: between the passes, where TWIN_LIMIT is eight standard deviations, and after the last.
+// The amplitude of noise: between the passes, where TWIN_LIMIT is eight standard deviations, and after the
+// last.
 enum { PASSING_UNIT = 724, FINAL_SHIFT = 2, FINAL_UNIT = CELL_UNIT >> FINAL_SHIFT };
 
 // They lie in the order in which the first pass reads them, and small enough for it to add eight.
@@ -48,11 +49,13 @@ static void dechirp_twins(const Transform *transform, size_t first) {
                 __builtin_prefetch(&data[i + AHEAD + q * piece].re, 0, 2);
                 __builtin_prefetch(&data[i + AHEAD + q * piece].im, 0, 2);
                 const Words sample = packed[i * FIRST_RADIX + q];
-                x[q] = twin_times((Complex){(Floats)both_lows(sample, sample), (Floats)both_highs(sample, sample)},
-                                  load(table + step * FIRST_RADIX + q));
+                x[q] = twin_times(
+                    (Complex){(Floats)both_lows(sample, sample), (Floats)both_highs(sample, sample)},
+                    load(table + step * FIRST_RADIX + q));
             }
             evaluate_twins(x, FIRST_RADIX, twiddles);
-            UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) store(data + i + q * piece, twin_times(x[q], common));
+            UNROLL for (size_t q = 0; q < FIRST_RADIX; q++)
+                store(data + i + q * piece, twin_times(x[q], common));
         }
     }
 }
@@ -105,7 +108,8 @@ static void part_twins(TwinCells *cells, size_t group, size_t end) {
         cells->sizes |= evaluate_scaled_twins(x, LANES, twiddles, twin_fraction(splat(scale)));
         Tally own[2] = {{{0}, {0}}, {{0}, {0}}};
         UNROLL for (size_t i = 0; i < LANES; i++) {
-            const Words re = (Words)x[i].re, im = (Words)x[i].im, both[2] = {both_lows(re, im), both_highs(re, im)};
+            const Words re = (Words)x[i].re, im = (Words)x[i].im,
+                        both[2] = {both_lows(re, im), both_highs(re, im)};
             UNROLL for (size_t odd = 0; odd < 2; odd++) {
                 own[odd] = tally_with(own[odd], signed_floats(dot_halves(both[odd], both[odd])));
                 ((HalfWords *)data)[odd * LANES + i] = (HalfWords)both[odd] << FINAL_SHIFT;
