@@ -58,9 +58,14 @@ static inline uint32_t twin_slot(uint32_t cell, uint32_t length, uint32_t lanes)
     return slot + (slot & -row) + cell % 2 * row;
 }
 
-// Its rounding adds noise of up to 0.008 rms to a cell, whose mean power is 1. None is wrong by more than
-// this.
+// Rounding to 16 bits adds noise to a cell, whose mean power is 1, and to a delay's sum. These are five and
+// seven times its rms, at the least: tests/screens/rounding_test prints it.
 #define TWIN_CELL_ERROR 0.04f
+#define TWIN_SUM_ERROR 0.11f
+
+// Nearer to rest than this drift, samples of one or two bits meet the same factors throughout. Their rounding
+// is then a pattern rather than noise, and the sums gather it up.
+#define LEAST_NODE_DRIFT 0.01f
 
 // Of a spectrum or an autocorrelation: the sum of all points, and the largest after the first.
 typedef struct {
@@ -120,8 +125,8 @@ static inline size_t plane_words(size_t length) {
     return length / 4 + MOST_LANES;
 }
 
-// A node has four vectors for each vector of a plane: U and V of the near delays, and of the far. Then comes
-// each delay's |U| + |V|, rounded up to a byte.
+// A node has four vectors for each vector of a plane: two for the near delays and two for the far, with each
+// delay's U beside its V. Then comes each delay's |U| + |V|, rounded up to a byte.
 static inline size_t node_words(size_t length) {
     return length + length / 8 + MOST_LANES;
 }

@@ -13,9 +13,6 @@ static const double MOST_WASTE = 0.08;
 // Below this, noise alone would flag too many delays.
 static const float LEAST_USEFUL_LAG_LIMIT = 4;
 
-// The transforms in 16 bits add noise of up to 0.016 rms to a sum. This is seven times as much.
-static const float LAG_ROUNDING = 0.11f;
-
 typedef struct {
     Workspace *space;
     Job *job;
@@ -105,7 +102,7 @@ static float limit_between(const PeakSearch *search, NodeSummary nodes) {
     return lag_limit(fminf(job->bars.autocorrelation,
                            (float)job->setup->prepared->header->settings.autocorr_thresh),
                      nodes) -
-           LAG_ROUNDING;
+           TWIN_SUM_ERROR;
 }
 
 // Makes a coarse rate's cells. Returns the brightest one's power, or infinity if that is too much for them.
@@ -125,7 +122,8 @@ static float transform_node(PeakSearch *search, int32_t node) {
 static bool make_node(PeakSearch *search, int32_t node, float brightest) {
     NodeSummary *summary = &search->summaries[ring_place(node)];
     *summary = (NodeSummary){.brightest = INFINITY};
-    if (isinf(brightest)) return false;
+    if (isinf(brightest) || fabsf(drift_of(search->transform.chirp, search->at->length)) < LEAST_NODE_DRIFT)
+        return false;
     for (size_t odd = 0; odd < 2; odd++)
         if (!search->kernels->sum_lags(&search->transform, odd,
                                        search->planes + 2 * odd * plane_words(search->at->length)))

@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-// Past these, the room that a method needs outgrows what the pairs' own transforms take.
-enum { LONGEST_ENVELOPE = 1 << 20, LONGEST_LAGS = 1 << 18, MOST_INTERPOLATED_SAMPLES = 1 << 22 };
-
 // A tile of more spectra would not stay in cache.
 enum { MOST_INTERPOLATED_SPECTRA = 512 };
 

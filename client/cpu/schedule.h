@@ -3,6 +3,9 @@
 
 #include "client/cpu/kernels.h"
 
+// Past these, the room that a method needs outgrows what the pairs' own transforms take.
+enum { LONGEST_ENVELOPE = 1 << 20, LONGEST_LAGS = 1 << 18, MOST_INTERPOLATED_SAMPLES = 1 << 22 };
+
 typedef enum {
     BY_PAIR,          // a transform for each pair
     BY_ENVELOPE,      // where only spikes are sought: see peak_search.h

@@ -15,3 +15,10 @@ tests_screens_contract_test_LDADD = $(SCREEN_TEST_LIBS)
 check_PROGRAMS += tests/screens/sharing_test
 tests_screens_sharing_test_SOURCES = tests/screens/sharing_test.c $(SCREEN_TEST_SOURCES)
 tests_screens_sharing_test_LDADD = $(SCREEN_TEST_LIBS)
+
+check_PROGRAMS += tests/screens/pulse_trains_test
+tests_screens_pulse_trains_test_SOURCES = tests/screens/pulse_trains_test.c $(SCREEN_TEST_SOURCES)
+tests_screens_pulse_trains_test_LDADD = $(SCREEN_TEST_LIBS)
+
+check_PROGRAMS += tests/screens/rounding_test
+tests_screens_rounding_test_LDADD = $(CPU_SCREEN_LIBS) $(SEARCH_LIBS) $(CMOCKA_LIBS)

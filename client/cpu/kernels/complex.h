@@ -90,8 +90,15 @@ INLINE void plain_butterfly(Complex *a, Complex *b, bool turned) {
 
 // A Complex may instead hold "twins": two numbers in each lane, in the 16-bit halves of its words. Their
 // transforms share the loads, the shuffles and the twiddles.
+//
+// Their factors are made odd. Products with a round one such as 1/2 would tie and be rounded
+// up, and a transform gathers that bias into a few of its points.
+INLINE HalfWords twin_fractions(Floats low, Floats high) {
+    return (HalfWords)rounded_halves(low * (float)INT16_MAX, high * (float)INT16_MAX) | 1;
+}
+
 INLINE HalfWords twin_fraction(Floats x) {
-    return (HalfWords)rounded_halves(x * (float)INT16_MAX, x * (float)INT16_MAX);
+    return twin_fractions(x, x);
 }
 
 INLINE Complex twin_twiddle(Complex w) {

@@ -10,6 +10,16 @@ INLINE Complex twin_of(Complex twins, bool sine) {
     return sine ? (Complex){high_halves(re), high_halves(im)} : (Complex){low_halves(re), low_halves(im)};
 }
 
+// Rounding leaves the powers' mean a little off 1. That `offset` is the cosine sum of delay 0, and it leaks
+// into the sine sums of the odd delays.
+static void remove_offset(float offset, uint32_t *sines) {
+    enum { LEAKY_DELAYS = 256 };
+    for (size_t delay = 1; delay < LEAKY_DELAYS; delay += 2) {
+        const float leak = offset * (float)M_2_PI / (float)delay;
+        sines[delay] = (sines[delay] & 0xFFFF0000) | (uint16_t)((int16_t)sines[delay] - lrintf(leak));
+    }
+}
+
 // The cosine and the sine sum of a delay are the real and the imaginary part of E exp(i pi d / 2L), or of O.
 static bool sum_lags(const Transform *transform, bool odd, uint32_t *planes) {
     const size_t count = transform->length / 2 / LANES, plane = plane_words(transform->length);
@@ -18,6 +28,7 @@ static bool sum_lags(const Transform *transform, bool odd, uint32_t *planes) {
     Complex *data = transform->work;
     Series series = {(const Words *)transform->cells + odd * LANES, .twins = true};
     build_blocks(transform, &series, data, 0, count, count);
+    const float offset = 2 * gain * (twin_of(data[0], false).re[0] + twin_of(data[0], false).im[0]);
     Floats top = {0};
     for (size_t v = 0; v < count / 2; v++) {
         const Complex mirror = mirror_of(data, count, v);
@@ -32,7 +43,8 @@ static bool sum_lags(const Transform *transform, bool odd, uint32_t *planes) {
             top = larger(top, power_of((Complex){at.near, at.far}));
         }
     }
-    return !lane_bits((Ints)series.overflows) && sqrtf(lane_max(top)) < INT16_MAX;
+    remove_offset(offset, planes + plane);
+    return !lane_bits((Ints)series.overflows) && sqrtf(lane_max(top)) + fabsf(offset) < INT16_MAX;
 }
 
 // Stores U and V side by side, so that a delay costs one miss of the cache, and returns the sum of their

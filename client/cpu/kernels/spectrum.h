@@ -52,7 +52,8 @@ static void dechirping_pass(const Transform *transform, size_t first) {
     const size_t piece = transform->length / FIRST_RADIX / LANES, steps = piece < LANES ? piece : LANES;
     const Complex *samples = (const Complex *)transform->tables->samples + first / LANES;
     // Short pieces end before the hardware has foreseen them, so they fetch the next spectrum's.
-    const size_t ahead = piece * LANES <= 2048 ? FIRST_RADIX * piece : 128 / LANES;
+    enum { SHORT_PIECE = 2048 / LANES, USUALLY_AHEAD = 128 / LANES };
+    const size_t ahead = piece <= SHORT_PIECE ? FIRST_RADIX * piece : USUALLY_AHEAD;
     Complex *work = transform->work;
     for (size_t tile = 0; tile < piece; tile += steps) {
         const TilePhasors turns = tile_phasors(transform, first, tile, transform->tone);

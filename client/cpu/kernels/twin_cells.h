@@ -23,9 +23,8 @@ static float pack_samples(const Tables *tables, size_t length, size_t spectrum, 
 }
 
 INLINE Complex twins_of(Complex even, Complex odd, float scale) {
-    const float unit = scale * INT16_MAX;
-    return (Complex){(Floats)rounded_halves(even.re * unit, odd.re * unit),
-                     (Floats)rounded_halves(even.im * unit, odd.im * unit)};
+    return (Complex){(Floats)twin_fractions(even.re * scale, odd.re * scale),
+                     (Floats)twin_fractions(even.im * scale, odd.im * scale)};
 }
 
 static void dechirp_twins(const Transform *transform, size_t first) {
