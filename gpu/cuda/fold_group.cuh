@@ -24,7 +24,7 @@ __device__ inline uint32_t second_half(uint32_t width, uint32_t level) {
 template <class Value>
 struct FoldShare {
     const Value *column;
-    Value *scratch;
+    Quad<Value> *scratch; // the periods of one position lie together
     uint32_t width, log_columns;
     uint32_t member, team; // among the threads that share the column
     uint32_t thread_level, levels;
@@ -87,7 +87,8 @@ struct GroupFolder : FoldShare<Value> {
 #pragma unroll
         for (uint32_t i = 0; i < PERIODS * SPAN; i++) {
             auto term = [&](uint32_t k) {
-                return terms[i % PERIODS / (TERMS - 1)][k][i / PERIODS + fold_offset({TERMS, i % PERIODS}, k)];
+                return terms[i % PERIODS / (TERMS - 1)][k]
+                            [i / PERIODS + fold_offset({TERMS, i % PERIODS}, k)];
             };
             Value front = TERMS == 3 ? term(0) : term(0) + term(1), back = term(TERMS - 2) + term(TERMS - 1);
             if constexpr (TERMS == 5) back = term(2) + back;
@@ -128,12 +129,8 @@ struct GroupFolder : FoldShare<Value> {
         }
     }
 
-    __device__ uint32_t positions() const {
-        return covering_width(width + WIDTHS - 1, thread_level);
-    }
-
-    __device__ Value *scratch_at(uint32_t position, int period) const {
-        return Share::scratch + ((period * positions() + position) << Share::log_columns);
+    __device__ Quad<Value> *scratch_at(uint32_t position) const {
+        return Share::scratch + (position << Share::log_columns);
     }
 
     // One round of SPAN positions a thread, from `first` up to `end`. Spare threads repeat the last
@@ -143,13 +140,16 @@ struct GroupFolder : FoldShare<Value> {
         uint32_t own = first + SPAN * member, position = min(own, end - SPAN);
         Cursor point = {};
 #pragma unroll
-        for (uint32_t term = 0; term < TERMS; term++) point.own[term] = Share::column + position + term * width;
+        for (uint32_t term = 0; term < TERMS; term++)
+            point.own[term] = Share::column + position + term * width;
         Sums<SPAN> sums = tree<SPAN>(point, level);
         if (DEEPEST >= UNROLLED_LEVEL && level == thread_level && level + 1 < Share::levels) {
 #pragma unroll
-            for (int i = 0; i < PERIODS * SPAN; i++)
-                if (position + i / PERIODS >= own)
-                    *scratch_at(position + i / PERIODS, i % PERIODS) = sums.of[i];
+            for (int i = 0; i < SPAN; i++) {
+                Quad<Value> kept = {};
+                for (int p = 0; p < PERIODS; p++) kept.of[p] = sums.of[i * PERIODS + p];
+                if (position + i >= own) kept.store(scratch_at(position + i));
+            }
         }
         return SPAN * team;
     }
@@ -157,7 +157,7 @@ struct GroupFolder : FoldShare<Value> {
     // An even span would put a team's threads in each other's banks, and more kinds of round would not stay
     // in the instruction cache.
     __device__ __forceinline__ void bound_alone() {
-        uint32_t end = positions(), done = 0;
+        uint32_t end = covering_width(width + WIDTHS - 1, thread_level), done = 0;
 #pragma unroll 1
         while (done + team < end) done += fold_round<BOUND_SPAN>(thread_level, done, end);
         if (done < end) fold_round<1>(thread_level, done, end);
@@ -182,12 +182,10 @@ struct GroupFolder : FoldShare<Value> {
         __syncwarp();
 #pragma unroll 1
         for (uint32_t position = member; position < width >> level; position += team) {
-            Sums<1> sums;
-            for (int p = 0; p < PERIODS; p++)
-                sums.of[p] =
-                    *scratch_at(position, p) + *scratch_at(position + second_half(width, level - 1), p);
-            for (int p = 0; p < PERIODS; p++) *scratch_at(position, p) = sums.of[p];
-            for (Value sum : sums.of) highest = higher(highest, sum);
+            auto sums = Quad<Value>::load(scratch_at(position)),
+                 later = Quad<Value>::load(scratch_at(position + second_half(width, level - 1)));
+            for (int p = 0; p < PERIODS; p++) highest = higher(highest, sums.of[p] += later.of[p]);
+            sums.store(scratch_at(position));
         }
         return highest;
     }

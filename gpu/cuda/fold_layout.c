@@ -20,8 +20,8 @@ static void number_groups(const PairSet *set, FoldLayout *layout) {
     uint32_t groups = 0, bundles = 0;
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
         FoldRange *range = &layout->ranges[terms - FEWEST_TERMS];
-        *range = (FoldRange){narrowest_group(terms, set->segment_length), widest_group(terms, set->segment_length),
-                             groups, .first_bundle = bundles};
+        *range = (FoldRange){narrowest_group(terms, set->segment_length),
+                             widest_group(terms, set->segment_length), groups, .first_bundle = bundles};
         if (range->narrowest <= range->widest) {
             groups += range->widest - range->narrowest + 1;
             bundles += range->widest / BUNDLED_WIDTHS(terms) - range->narrowest / BUNDLED_WIDTHS(terms) + 1;
@@ -41,7 +41,7 @@ static void spread_threads(const PairSet *set, uint32_t log_columns, uint32_t sc
     layout->scratch_values = 0;
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
         FoldRange *range = &layout->ranges[terms - FEWEST_TERMS];
-        uint32_t values = BUNDLED_WIDTHS(terms) * (terms - 1) << log_columns,
+        uint32_t values = SCRATCH_PERIODS << log_columns,
                  widest = range->widest | (BUNDLED_WIDTHS(terms) - 1), level = MIN(deepest, UNROLLED_LEVEL);
         while (level < deepest && (team == 1 || range->narrowest >> (level + 1) >= FEWEST_POSITIONS * team ||
                                    values * covering_width(widest, level) > scratch_values))

@@ -1,7 +1,7 @@
 // How the folds of one FFT length are shared out on a device.
 //
-// A tile is one segment of a few columns. A warp takes a bundle of FoldGroups. Its threads spread over the columns
-// and, where a long segment leaves room for fewer than 32 of those, over positions in the fold too.
+// A tile is one segment of a few columns. A warp takes a bundle of FoldGroups. Its threads spread over the
+// columns and, where a long segment leaves room for fewer than 32 of those, over positions in the fold too.
 // A column is 4 bytes wide. In half precision that is two lanes: a bin of two pairs or, from powers in single
 // precision, two neighbouring bins.
 #pragma once
@@ -11,9 +11,10 @@
 
 enum {
     FOLD_KINDS = MOST_TERMS - FEWEST_TERMS + 1,
-    UNROLLED_LEVEL = 3, // up to here a thread's sums are straight code
-    BOUND_SPAN = 3,     // the positions that a thread takes at once
-    TILE_PADDING = 8,   // folds that do not exist read past the segment
+    UNROLLED_LEVEL = 3,  // up to here a thread's sums are straight code
+    BOUND_SPAN = 3,      // the positions that a thread takes at once
+    SCRATCH_PERIODS = 4, // room for those of any bundle
+    TILE_PADDING = 8,    // folds that do not exist read past the segment
 };
 
 typedef enum {

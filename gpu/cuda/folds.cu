@@ -124,14 +124,16 @@ __device__ Value excess_of(const Value *column, uint32_t segment_length) {
 
 // No fold of the column scores more. Each kind's narrowest group has the highest scales.
 template <class Value>
-__device__ Value score_ceiling(const BoundSet &set, const FoldLayout &layout, const float *scales, Value excess) {
+__device__ Value score_ceiling(const BoundSet &set, const FoldLayout &layout, const float *scales,
+                               Value excess) {
     Value ceiling = splat<Value>(0);
 #pragma unroll
     for (uint32_t terms = FEWEST_TERMS; terms <= MOST_TERMS; terms++) {
         const FoldRange &range = layout.ranges[terms - FEWEST_TERMS];
         for (uint32_t level = 0; level < set.fold_levels && range.narrowest <= range.widest; level++)
-            ceiling = higher(ceiling, (excess + splat<Value>((FOLD_HINGE - 1) * float(terms << level))) *
-                                          splat<Value>(__ldg(scales + range.first_group * set.fold_levels + level)));
+            ceiling = higher(ceiling,
+                             (excess + splat<Value>((FOLD_HINGE - 1) * float(terms << level))) *
+                                 splat<Value>(__ldg(scales + range.first_group * set.fold_levels + level)));
     }
     return ceiling;
 }
@@ -193,7 +195,8 @@ __global__ void __launch_bounds__(FOLD_WARPS(TILES) * WARP, 1)
                   ((tile_in_block << log_columns) + own.in_tile(layout)) * layout.column_stride;
     FoldShare<Value> share = {};
     share.column = TILES == TILES_GLOBAL ? tiles + size_t(tile) * layout.column_stride : copy;
-    share.scratch = shared_memory<Value>() + warp * layout.scratch_values + own.in_tile(layout);
+    share.scratch =
+        shared_memory<Quad<Value>>() + warp * layout.scratch_values / SCRATCH_PERIODS + own.in_tile(layout);
     share.log_columns = log_columns;
     share.member = threadIdx.x % WARP >> log_columns;
     share.team = WARP >> log_columns;

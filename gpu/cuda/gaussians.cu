@@ -12,11 +12,6 @@ constexpr uint32_t USUAL_POINTS = 64, USUAL_BINS = THREADS, FEWEST_BINS = 16;
 // A thread loads a quad of neighbouring columns at a time.
 constexpr uint32_t LOG_QUAD = 2, QUAD = 1 << LOG_QUAD;
 
-template <class Item, int COUNT>
-struct __align__(16) Packet {
-    Item of[COUNT];
-};
-
 // A run this long would keep one thread for milliseconds, so the tile is one quad and a warp shares the run.
 constexpr uint32_t LONG_RUN = 256, LOG_LONG_RUN_TEAM = 5;
 
@@ -33,8 +28,6 @@ template <class Value, int ROW>
 __device__ void sum_runs(const BoundSet &set, const Value *power, uint32_t points, Tiling tiling,
                          float *tile) {
     constexpr uint32_t AT_ONCE = 4, BINS = QUAD * LANES<Value>; // points a thread; of a quad
-    using Quad = Packet<Value, QUAD>;
-    using Sums = Packet<float, BINS>;
     uint32_t run = set.spectra / points, row = set.length / QUAD, point_stride = run * row;
     uint32_t log_quads = tiling.log_columns - LOG_QUAD, log_abreast = log_quads + tiling.log_team;
     uint32_t quad = threadIdx.x & ((1 << log_quads) - 1),
@@ -42,25 +35,28 @@ __device__ void sum_runs(const BoundSet &set, const Value *power, uint32_t point
 #pragma unroll 1
     for (uint32_t first = (threadIdx.x >> log_abreast) * AT_ONCE; first < points;
          first += (THREADS >> log_abreast) * AT_ONCE) {
-        const Quad *from = reinterpret_cast<const Quad *>(power) + (first * point_stride + member * row + quad);
-        Sums sums[AT_ONCE] = {};
+        auto from =
+            reinterpret_cast<const Quad<Value> *>(power) + (first * point_stride + member * row + quad);
+        float sums[AT_ONCE][BINS] = {};
 #pragma unroll 1
         for (uint32_t left = run >> tiling.log_team; left > 0; left--, from += row << tiling.log_team) {
 #pragma unroll
             for (uint32_t i = 0; i < AT_ONCE; i++) {
-                uint4 bits = __ldg(reinterpret_cast<const uint4 *>(from + i * point_stride));
+                Quad<Value> powers = Quad<Value>::load(from + i * point_stride);
                 for (uint32_t bin = 0; bin < BINS; bin++)
-                    sums[i].of[bin] +=
-                        lane_of(reinterpret_cast<Quad &>(bits).of[bin / LANES<Value>], bin % LANES<Value>);
+                    sums[i][bin] += lane_of(powers.of[bin / LANES<Value>], bin % LANES<Value>);
             }
         }
 #pragma unroll 1
         for (uint32_t bit = 1 << log_quads; bit < 1U << log_abreast; bit *= 2)
-            for (Sums &sum : sums)
-                for (float &part : sum.of) part += __shfl_xor_sync(WHOLE_WARP, part, bit);
+            for (auto &of_point : sums)
+                for (float &part : of_point) part += __shfl_xor_sync(WHOLE_WARP, part, bit);
         if (member != 0) continue;
 #pragma unroll
-        for (uint32_t i = 0; i < AT_ONCE; i++) reinterpret_cast<Sums *>(tile + (first + i) * ROW)[quad] = sums[i];
+        for (uint32_t i = 0; i < AT_ONCE; i++)
+            for (uint32_t bin = 0; bin < BINS; bin += QUAD)
+                *reinterpret_cast<float4 *>(tile + (first + i) * ROW + quad * BINS + bin) = {
+                    sums[i][bin], sums[i][bin + 1], sums[i][bin + 2], sums[i][bin + 3]};
     }
 }
 

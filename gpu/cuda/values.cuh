@@ -8,6 +8,21 @@ constexpr int LANES = 1;
 template <>
 inline constexpr int LANES<half2> = 2;
 
+// Four values that move to and from memory in one piece. Left to itself, the compiler moves them one by one.
+template <class Value>
+struct __align__(16) Quad {
+    Value of[4];
+
+    __device__ static Quad load(const Quad *from) {
+        uint4 bits = *reinterpret_cast<const uint4 *>(from);
+        return reinterpret_cast<Quad &>(bits);
+    }
+
+    __device__ void store(Quad * to) const {
+        *reinterpret_cast<uint4 *>(to) = reinterpret_cast<const uint4 &>(*this);
+    }
+};
+
 __device__ inline float lane_of(float value, int) {
     return value;
 }
