@@ -21,6 +21,7 @@ struct ScreenPool {
     const Backend *backend;
     ScreenChoice choice;
     Screen model; // for its name
+    int searches_a_device;
     size_t count;
     Member members[];
 };
@@ -33,9 +34,17 @@ static bool names_a_device_twice(const Screens *screens) {
     return false;
 }
 
+// Stripes are sized by the clock. Twins take turns on a card, so theirs would be too short to share
+// transforms well.
+static Screen *pace_for_twins(const ScreenPool *pool, Screen *screen) {
+    if (screen) screen->stripe_seconds *= pool->searches_a_device;
+    return screen;
+}
+
 ScreenPool *screen_pool_create(Screens *screens, const ScreenChoice *choice, bool twins, Error *error) {
     const Backend *backend = &BACKENDS[screens->backend];
-    size_t count = screens->count * (twins && !names_a_device_twice(screens) ? backend->searches_to_fill : 1);
+    const int searches_a_device = twins && !names_a_device_twice(screens) ? backend->searches_to_fill : 1;
+    const size_t count = screens->count * searches_a_device;
     ScreenPool *pool = allocate(1, sizeof *pool + count * sizeof(Member), error);
     if (!pool) return NULL;
     pthread_mutex_init(&pool->lock, NULL);
@@ -44,10 +53,12 @@ ScreenPool *screen_pool_create(Screens *screens, const ScreenChoice *choice, boo
     pool->choice = *choice;
     pool->model = (Screen){.on_gpu = screens->items[0]->on_gpu};
     memcpy(pool->model.name, screens->items[0]->name, sizeof pool->model.name);
+    pool->searches_a_device = searches_a_device;
     pool->count = count;
     for (size_t i = 0; i < count; i++)
-        pool->members[i] = (Member){.screen = i < screens->count ? screens->items[i] : NULL,
-                                    .device = screens->devices[i % screens->count]};
+        pool->members[i] =
+            (Member){.screen = i < screens->count ? pace_for_twins(pool, screens->items[i]) : NULL,
+                     .device = screens->devices[i % screens->count]};
     screens->count = 0;
     return pool;
 }
@@ -80,7 +91,7 @@ static Member *await_member(ScreenPool *pool) {
 static void open_twin(ScreenPool *pool, Member *member) {
     Error ignored;
     pthread_mutex_unlock(&pool->lock);
-    Screen *screen = pool->backend->open(member->device, &pool->choice, &ignored);
+    Screen *screen = pace_for_twins(pool, pool->backend->open(member->device, &pool->choice, &ignored));
     pthread_mutex_lock(&pool->lock);
     member->screen = screen;
     member->retired = !screen;
