@@ -8,7 +8,7 @@ enum { BINS_A_FLAG = 16, DELAYS_A_FLAG = 4 };
 
 // Under interference, coarse rates clear little. A job gives up on them when they have wasted this share of
 // it, and a quarter of what they have saved.
-static const double MOST_WASTE = 0.08;
+static const double MOST_WASTE = 0.05;
 
 // Below this, noise alone would flag too many delays.
 static const float LEAST_USEFUL_LAG_LIMIT = 4;

@@ -48,6 +48,12 @@ INLINE Complex phasors_at_step(const TilePhasors *turns, size_t step) {
     return times(turns->by_lane, lane_of(&turns->by_step, step));
 }
 
+INLINE void fetch_ahead(const Complex *vector) {
+    enum { CACHE_LINE = 64 };
+    UNROLL for (size_t byte = 0; byte < sizeof *vector; byte += CACHE_LINE)
+        __builtin_prefetch((const char *)vector + byte, 0, 2);
+}
+
 static void dechirping_pass(const Transform *transform, size_t first) {
     const size_t piece = transform->length / FIRST_RADIX / LANES, steps = piece < LANES ? piece : LANES;
     const Complex *samples = (const Complex *)transform->tables->samples + first / LANES;
@@ -62,7 +68,7 @@ static void dechirping_pass(const Transform *transform, size_t first) {
             Complex x[FIRST_RADIX], common = phasors_at_step(&turns, step);
             UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) {
                 const Complex *sample = samples + i + q * piece;
-                __builtin_prefetch(&sample[ahead].re, 0, 2), __builtin_prefetch(&sample[ahead].im, 0, 2);
+                fetch_ahead(sample + ahead);
                 x[q] = times(load(sample), load(table + q));
             }
             evaluate(x, FIRST_RADIX, turns.twiddles);

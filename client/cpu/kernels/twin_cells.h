@@ -45,8 +45,7 @@ static void dechirp_twins(const Transform *transform, size_t first) {
                 common = twins_of(phasors_at_step(&even, step), phasors_at_step(&odd, step), scale);
             UNROLL for (size_t q = 0; q < FIRST_RADIX; q++) {
                 __builtin_prefetch(packed + (i + 2 * AHEAD) * FIRST_RADIX + q, 0, 2);
-                __builtin_prefetch(&data[i + AHEAD + q * piece].re, 0, 2);
-                __builtin_prefetch(&data[i + AHEAD + q * piece].im, 0, 2);
+                fetch_ahead(data + i + AHEAD + q * piece);
                 const Words sample = packed[i * FIRST_RADIX + q];
                 x[q] = twin_times(
                     (Complex){(Floats)both_lows(sample, sample), (Floats)both_highs(sample, sample)},
