@@ -1,14 +1,21 @@
 // What each stage must move and compute, whatever its kernels' quality.
+#include "client/sift/fold_scales.h"
 #include "gpu/cuda_bench.h"
 #include "gpu/fused_lengths.h"
 #include "gpu/sharing.h"
 
-// Each group of folds loads every point of its segment once, in half precision, for so many additions.
-static const double FOLD_BYTES = 2 * (1.0 / 6) / 0.403;
+// A segment of n points has n / 8 bundles of folds and 0.403 n^2 additions. Each bundle loads every point
+// once, in half precision.
+static const double FOLD_BYTES = 2 * (1.0 / 8) / 0.403;
 
 typedef struct {
     double memory, cache, shared; // bytes
 } Traffic;
+
+// Such segments are read once for their excess, and hardly ever folded.
+static bool is_hinged(const LengthPlan *at) {
+    return at->segment_length <= LONGEST_HINGED_SEGMENT;
+}
 
 static Traffic pair_traffic(const LengthPlan *at, Stage stage, double operations, bool fused) {
     double points = (double)at->length * at->spectra, power = points * (fused ? 2 : 4), complex = 2 * power;
@@ -21,7 +28,8 @@ static Traffic pair_traffic(const LengthPlan *at, Stage stage, double operations
                                  kept + (passes ? 2 * complex : 0) + (at->autocorrelations ? power : 0)};
         return (Traffic){.memory = kept, .cache = complex * (passes ? 7 : 5)};
     case STAGE_AUTOCORRELATIONS: return fused ? (Traffic){.memory = power} : (Traffic){.cache = 4 * power};
-    case STAGE_PULSES: return (Traffic){.shared = operations * FOLD_BYTES};
+    case STAGE_PULSES:
+        return is_hinged(at) ? (Traffic){.memory = power} : (Traffic){.shared = operations * FOLD_BYTES};
     default: return (Traffic){.memory = power};
     }
 }
@@ -55,6 +63,7 @@ StageFloor cuda_stage_floor(const Prepared *prepared, Stage stage, const Ceiling
         double times =
             nodes > 0 ? nodes : (double)(stage == STAGE_PULSES ? at->pulse_pair_count : at->pair_count);
         Traffic bytes = nodes > 0 ? node_traffic(at, fused) : pair_traffic(at, stage, operations, fused);
+        if (stage == STAGE_PULSES && is_hinged(at)) operations = (double)at->length * at->spectra;
         if (nodes > 0) operations *= stage == STAGE_SPECTRA ? 2 : 4;
         double seconds[KINDS] = {
             operations / (fused || stage == STAGE_PULSES ? ceilings->half_flops : ceilings->single_flops),
