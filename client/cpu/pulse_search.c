@@ -191,7 +191,8 @@ static bool answer_alarm(PulseSearch *search, Job *job, Points points, FoldGroup
 static bool sweep_terms(PulseSearch *search, Job *job, Points points, uint32_t terms) {
     const LengthPlan *at = search->at;
     const uint32_t end = widest_group(terms, at->segment_length) + 1,
-                   stretch = (POINTS_BETWEEN_PAUSES / FOLD_BUNDLE / at->segment_length + 1) * FOLD_BUNDLE;
+                   stretch =
+                       (POINTS_BETWEEN_PAUSES / FOLD_BUNDLE / MAX(at->segment_length, 1) + 1) * FOLD_BUNDLE;
     FoldSweep sweep = {
         .points = search->points,
         .one_bin = points.one_bin,

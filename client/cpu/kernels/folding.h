@@ -62,7 +62,8 @@ typedef HalfWords Run[MOST_PERIODS][FOLD_RUN_ROOM];
 
 #define LOWEST_SUMS ((Shorts){0} + INT16_MIN)
 
-#define EACH_SUM(shape, i, period)                                                                           \
+// Declares `i` and `period`.
+#define EACH_SUM(shape)                                                                                      \
     UNROLL for (size_t i = 0; i < (shape).span; i++)                                                         \
         UNROLL for (uint32_t period = 0; period < (shape).terms - 1; period++)
 
@@ -85,7 +86,7 @@ INLINE const int16_t *opaque(const int16_t *points) {
 // The sums are bracketed so that neighbouring periods and vectors have parts in common.
 INLINE void sum_level_1(Shape shape, const int16_t *points, size_t width, Sums *sums, Shorts *tops) {
     const int16_t *first = opaque(points), *second = opaque(first + second_half(shape, width, 0));
-    EACH_SUM(shape, i, period) {
+    EACH_SUM(shape) {
         HalfWords terms[MOST_TERMS];
         UNROLL for (uint32_t k = 0; k < shape.terms; k++) {
             const size_t whole = k * width * shape.row, rest = i * SHORT_LANES + lateness(shape, period, k);
@@ -101,8 +102,9 @@ INLINE void sum_level_1(Shape shape, const int16_t *points, size_t width, Sums *
 }
 
 INLINE void add_sums(Shape shape, Sums *sums, const Sums *more, Shorts *top) {
-    EACH_SUM(shape, i, period) *top =
-        larger_shorts(*top, (Shorts)(sums->of[i][period] += more->of[i][period]));
+    EACH_SUM(shape) {
+        *top = larger_shorts(*top, (Shorts)(sums->of[i][period] += more->of[i][period]));
+    }
 }
 
 INLINE void sum_level_2(Shape shape, const int16_t *points, size_t width, Sums *sums, Shorts *tops) {
@@ -139,7 +141,7 @@ INLINE void sum_run(Shape shape, uint32_t levels, Folds *folds, Run run) {
         sum_level_2(shape, points, width, &sums, tops);
         sum_level_2(shape, points + second_half(shape, width, 2), width, &more, tops);
         add_sums(shape, &sums, &more, tops + 3);
-        EACH_SUM(shape, i, period) run[period][v + i] = sums.of[i][period];
+        EACH_SUM(shape) run[period][v + i] = sums.of[i][period];
     }
     folds->top_of_level_1 = tops[1];
     UNROLL for (uint32_t level = 1; level <= LEAF_LEVEL; level++) {
@@ -149,9 +151,11 @@ INLINE void sum_run(Shape shape, uint32_t levels, Folds *folds, Run run) {
 
 INLINE Shorts add_runs(Shape shape, size_t vectors, Run run, Run more) {
     Shorts top = LOWEST_SUMS;
-    for (size_t v = 0; v < vectors; v += shape.span)
-        EACH_SUM(shape, i, period)
-        top = larger_shorts(top, (Shorts)(run[period][v + i] += more[period][v + i]));
+    for (size_t v = 0; v < vectors; v += shape.span) {
+        EACH_SUM(shape) {
+            top = larger_shorts(top, (Shorts)(run[period][v + i] += more[period][v + i]));
+        }
+    }
     return top;
 }
 
