@@ -77,11 +77,14 @@ static bool prepare_streams(GpuScreen *gpu, Error *error) {
 }
 
 static double gpu_pair_seconds(const Screen *screen, const Plan *plan, Pair pair) {
-    static const double SHARED_COST = 0.15;
+    // Of a pair's own cost. In half precision that is so low that bounding the lags is a larger share of it.
+    static const double SHARED_COST = 0.15, SHARED_LAGS_IN_HALF = 0.4;
     const Device *device = ((const GpuScreen *)screen)->device;
     const LengthPlan *at = &plan->lengths[pair.log_length];
-    bool shared = may_share(device, at, runs_in_half(device, at, false));
-    return weighted_work(pair_operations(plan, pair), screen->costs) * (shared ? SHARED_COST : 1);
+    const bool in_half = runs_in_half(device, at, false);
+    const double own = weighted_work(pair_operations(plan, pair), screen->costs);
+    if (!may_share(device, at, in_half)) return own;
+    return own * (in_half && at->autocorrelations ? SHARED_LAGS_IN_HALF : SHARED_COST);
 }
 
 static bool gpu_load(Screen *screen, const Prepared *prepared, StopToken stop_token, Error *error) {
