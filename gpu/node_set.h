@@ -15,6 +15,17 @@ enum {
     MOST_LAG_NODES = 16, // in a set
 };
 
+// What rounding may add to a cell or a cosine sum, in standard deviations: see tests/gpu/rounding_test.
+#define HALF_CELL_ERROR 0.03f
+#define HALF_LAG_ERROR 0.05f
+#define SINGLE_CELL_ERROR 1e-3f
+#define SINGLE_LAG_ERROR 2e-3f
+// Rounding grows with the brightest bin, so a pair that may have one of this power is always a suspect.
+#define BRIGHTEST_CLEARED 64.0f
+
+// Keeps the transform of a spectrum's powers within half precision.
+#define LAG_SCALE (1.0f / 256)
+
 // A rate and its opposite. All arrays are by sign, with the positive first. Members lie by rising size.
 typedef struct {
     uint64_t chirp; // its size

@@ -11,10 +11,6 @@ enum {
     FEWEST_SET_BYTES = 16 << 20, // on a card with a small cache, launches would cost more than it saves
 };
 
-// Several times the worst rounding of a cell or a cosine sum, in standard deviations.
-static const float HALF_CELL_ERROR = 0.03F, SINGLE_CELL_ERROR = 1e-3F;
-static const float HALF_LAG_ERROR = 0.05F, SINGLE_LAG_ERROR = 2e-3F;
-
 // How a run is cut into sets, and what those take of the arena.
 typedef struct {
     unsigned log_nodes, log_spectra;

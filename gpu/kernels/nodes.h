@@ -4,9 +4,6 @@
 #include "gpu/kernels/findings.h"
 #include "gpu/node_set.h"
 
-// Keeps the transform of a spectrum's powers within half precision.
-#define LAG_SCALE (1.0f / 256)
-
 // A point of a transform is 8 bytes: a complex float or, in half precision, two real parts and two imaginary.
 #ifdef __CUDACC__
 #define EACH_LANE(lane, set)                                                                                 \

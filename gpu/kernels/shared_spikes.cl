@@ -107,16 +107,17 @@ DEVICE_FUNCTION void try_bin(const NodeSet *set, const Stretch *at, uint32_t fir
     float amplitude = sqrtf(interpolated_power(set, at, first_cell, member, lane));
     float most = amplitude + at->error,
           least = fmaxf(amplitude * (1 - HALF_PRECISION_RELATIVE) - at->error, 0);
-    float ceiling = isfinite(most) ? most * most / at->mean : INFINITY;
+    float ceiling = most * most / at->mean;
+    if (!(ceiling < BRIGHTEST_CLEARED)) ceiling = INFINITY;
     if (ceiling < at->bar) return;
     uint32_t pair = members[member].pair[sign_in_lane(set, lane)];
     raise_ceiling(&members[member].spike_ceiling[sign_in_lane(set, lane)], ceiling);
     Alignment alignment =
         align_taps(interpolator, chirp_past_node(set, members[member].chirp, at->node, lane), set->log_length,
                    set->first_spectrum + at->spectrum_in_set);
-    // Bin 0 is never a spike, and the rounding of a very bright one is not known.
+    // Bin 0 is never a spike.
     if (pair != NO_PAIR && first_cell != alignment.first_cell && surely_audible(at->mean) &&
-        ceiling < 2 * set->spike_thresh)
+        isfinite(ceiling))
         raise_to(&findings->bars.spike, least * least / at->mean);
 }
 
@@ -182,7 +183,9 @@ bound_spikes(NodeSet set, BUFFER(const float2, cells), BUFFER(const float2, taps
             begin_lags(&set, &at, at.first_bin + thread + 256 * i, powers,
                        lag_points + 2 * transform * set.length, summaries);
     }
-    if (thread == 0) bright_count = 0, *bar = fminf(read_bar(&findings->bars.spike), set.spike_thresh);
+    if (thread == 0)
+        bright_count = 0,
+        *bar = fminf(read_bar(&findings->bars.spike), fminf(set.spike_thresh, BRIGHTEST_CLEARED));
     block_barrier();
     at.bar = *bar;
 

@@ -21,4 +21,6 @@ tests_screens_pulse_trains_test_SOURCES = tests/screens/pulse_trains_test.c $(SC
 tests_screens_pulse_trains_test_LDADD = $(SCREEN_TEST_LIBS)
 
 check_PROGRAMS += tests/screens/rounding_test
+TRUE_NODE_SOURCES = tests/screens/true_node.c tests/screens/true_node.h
+tests_screens_rounding_test_SOURCES = tests/screens/rounding_test.c $(TRUE_NODE_SOURCES)
 tests_screens_rounding_test_LDADD = $(CPU_SCREEN_LIBS) $(SEARCH_LIBS) $(CMOCKA_LIBS)

@@ -74,12 +74,26 @@ static void fill_with_notch(Prepared *prepared, Header *header) {
         }
 }
 
+static void report_no_spike(Settings *settings) {
+    seek_only_peaks(settings);
+    settings->spike_thresh = 1e9;
+}
+
+// So bright that its rounding is more than that of the noise, yet half precision holds it.
+static void fill_with_bright_tone(Prepared *prepared, Header *header) {
+    const double seconds = prepared->plan.longest_length / header->sample_rate;
+    synth_noise(header, 1, prepared->samples);
+    synth_inject(header, 1, &(Injection){INJECT_TONE, 1, 1000, .drift = 11 / seconds / seconds},
+                 prepared->samples);
+}
+
 enum { PEAKS = 1 << SPIKE | 1 << AUTOCORR };
 
 static const Case SHARED_CASES[] = {
     {"spikes", 15, 0, 4096, 0, seek_only_peaks, fill_with_faint_peaks, 1 << SPIKE, .widest_drift = 14},
     {"spikes by a carrier", 15, 0, 4096, 0, seek_only_peaks, fill_with_carrier, 1 << SPIKE,
      .widest_drift = 4},
+    {"a bright best", 15, 0, 16384, 0, report_no_spike, fill_with_bright_tone, .widest_drift = 20},
     {"spikes in a dead chunk", 15, 0, 4096, 0, seek_only_peaks, fill_with_dead_chunk, .widest_drift = 4},
     {"spikes in bursts", 16, 0, 65536, 0, seek_only_peaks, fill_with_bursts, .widest_drift = 3},
     {"autocorrelations", 15, 0, 16384, 16384, seek_only_peaks, fill_with_faint_peaks, PEAKS,
@@ -162,6 +176,10 @@ static void test_screens_miss_nothing(void **state) {
         assert_int_equal(
             faults_in_stripe(screen, &reference, (Stripe){pairs / 9, pairs - pairs / 9 - 1, .bars = high}),
             0);
+        if (test->fill == fill_with_bright_tone) {
+            high.spike = reference_leader(&reference, SPIKE) * (1 - 1e-5f);
+            assert_int_equal(faults_in_stripe(screen, &reference, (Stripe){0, pairs, .bars = high}), 0);
+        }
         if (test->fill != fill_with_faint_peaks) continue;
         if (test->autocorr_fftlen == 0)
             assert_int_equal(misses_at_thresholds(screen, &reference, SPIKE, &settings->spike_thresh), 0);
