@@ -8,7 +8,7 @@
 
 #include "base/os/process.h"
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20 };
 
 static void *checked(void *memory, size_t count, size_t item_size, Error *error) {
     double mebibytes = (double)count * (double)item_size / (1 << 20);

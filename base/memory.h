@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+enum { CACHE_LINE = 64 };
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 // Zeroed room for `count` items, to be released with free().

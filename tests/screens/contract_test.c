@@ -26,7 +26,7 @@ typedef struct {
 static int open_fixture(void **state) {
     Error error;
     Fixture *f = *state = allocate(1, sizeof *f, &error);
-    return !(f && subjects_open(&f->subjects, &error) &&
+    return !(f && subjects_open(&f->subjects) &&
              (f->cpu = cpu_screen_create(&(CpuOptions){.threads = 2}, &error)) &&
              case_prepare(case_named("long stare"), &f->workunit, &f->prepared, &error));
 }

@@ -54,22 +54,16 @@ static bool fill_with_train(Prepared *prepared, const LengthPlan *at, Train trai
 }
 
 static void try_train(const Subjects *subjects, const Prepared *prepared, Train train) {
-    static StripeOutput output;
     const Stripe stripe = {.pair_count = 1, .bars = NO_BESTS};
     Reference reference;
     Error error;
     assert_true(reference_create(prepared, NO_BESTS, &reference, &error));
     assert_true(reportable_kinds(&reference) & 1 << PULSE);
     for (const Subject *subject = subjects->items; subject < subjects->items + subjects->count; subject++) {
-        Screen *screen = subject->screen;
-        output.proposals.count = 0;
-        if (!screen->load(screen, prepared, (StopToken){0}, &error) ||
-            !screen->submit(screen, &stripe, &error) || !screen->collect(screen, &output, &error))
-            fail_msg("%s", error.message);
-        screen->unload(screen);
-        assert_int_equal(output.status, STRIPE_SCREENED);
+        StripeOutput *output = screen_stripe(subject->screen, prepared, stripe);
+        assert_int_equal(output->status, STRIPE_SCREENED);
         Findings findings = {0};
-        compare_output(&reference, &stripe, &output, subject->tolerance, &findings);
+        compare_output(&reference, &stripe, output, subject->tolerance, &findings);
         if (findings.faults)
             fail_msg("%s: %u terms over %u spectra, at level %u", subject->name, train.fold.terms,
                      train.fold.span, train.level);
@@ -130,11 +124,7 @@ static void test_no_train_hides_in_a_long_segment(void **state) {
 
 int main(void) {
     Subjects subjects;
-    Error error;
-    if (!subjects_open(&subjects, &error)) {
-        print_error("%s\n", error.message);
-        return 1;
-    }
+    if (!subjects_open(&subjects)) return 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(test_no_train_hides_in_a_short_segment, &subjects),
         cmocka_unit_test_prestate(test_no_train_hides_in_a_long_segment, &subjects),

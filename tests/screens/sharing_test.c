@@ -107,17 +107,6 @@ static const Case SHARED_CASES[] = {
     {"notch", 15, 0.42, 512, 0, seek_few_spikes, fill_with_notch, .widest_drift = 0.4},
 };
 
-static StripeOutput *screen_stripe(Screen *screen, const Prepared *prepared, Stripe stripe) {
-    static StripeOutput output;
-    Error error;
-    output.proposals.count = output.pairs_left_out = 0;
-    if (!screen->load(screen, prepared, (StopToken){0}, &error) || !screen->submit(screen, &stripe, &error) ||
-        !screen->collect(screen, &output, &error))
-        fail_msg("%s", error.message);
-    screen->unload(screen);
-    return &output;
-}
-
 static size_t faults_in_stripe(Screen *screen, const Reference *reference, Stripe stripe) {
     stripe.probe = choose_probe(&reference->prepared->plan, stripe.first_pair, stripe.pair_count, 0);
     StripeOutput *output = screen_stripe(screen, reference->prepared, stripe);
@@ -163,8 +152,10 @@ static void test_screens_miss_nothing(void **state) {
     Reference reference = {0};
     Error error;
     if (!case_prepare(test, &workunit, &prepared, &error) ||
-        !reference_create(&prepared, BARS, &reference, &error))
+        !reference_create(&prepared, BARS, &reference, &error)) {
         fail_msg("%s", error.message);
+        return;
+    }
     assert_int_equal(reportable_kinds(&reference) & test->kinds, test->kinds);
 
     const uint32_t pairs = (uint32_t)prepared.plan.pair_count;
@@ -228,11 +219,7 @@ static void test_a_stripe_is_cut_short_where_the_search_overflows(void **state) 
 
 int main(void) {
     Subjects subjects;
-    Error error;
-    if (!subjects_open(&subjects, &error)) {
-        print_error("%s\n", error.message);
-        return 1;
-    }
+    if (!subjects_open(&subjects)) return 1;
     Fixture fixtures[COUNT_OF(SHARED_CASES)];
     struct CMUnitTest tests[COUNT_OF(SHARED_CASES) + 1] = {
         cmocka_unit_test(test_a_stripe_is_cut_short_where_the_search_overflows)};

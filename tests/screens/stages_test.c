@@ -199,11 +199,7 @@ static void print_times(const Subjects *subjects) {
 int main(void) {
     enum { MOST_TESTS = 32 };
     Subjects subjects;
-    Error error;
-    if (!subjects_open(&subjects, &error)) {
-        print_error("%s\n", error.message);
-        return 1;
-    }
+    if (!subjects_open(&subjects)) return 1;
     for (size_t i = 0; i < subjects.count; i++) subjects.items[i].screen->profiling = true;
 
     Fixture fixtures[MOST_TESTS] = {{.subjects = &subjects}};

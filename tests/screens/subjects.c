@@ -46,7 +46,7 @@ static bool add_opencl(Subjects *subjects, Error *error) {
                           SINGLE_PRECISION_TOLERANCE);
 }
 
-bool subjects_open(Subjects *subjects, Error *error) {
+static bool add_all(Subjects *subjects, Error *error) {
     subjects->count = 0;
     for (size_t i = 0; usable_level(i); i++) {
         if (!add_cpu(subjects, usable_level(i)->name, error)) return false;
@@ -59,10 +59,28 @@ bool subjects_open(Subjects *subjects, Error *error) {
            FAIL(error, ERROR_INPUT, "STARSIFT_SCREEN names no screen that can run here");
 }
 
+bool subjects_open(Subjects *subjects) {
+    Error error;
+    if (add_all(subjects, &error)) return true;
+    print_error("%s\n", error.message);
+    return false;
+}
+
 void subjects_close(Subjects *subjects) {
     for (size_t i = 0; i < subjects->count; i++)
         subjects->items[i].screen->destroy(subjects->items[i].screen);
     subjects->count = 0;
+}
+
+StripeOutput *screen_stripe(Screen *screen, const Prepared *prepared, Stripe stripe) {
+    static StripeOutput output;
+    Error error;
+    output.proposals.count = output.pairs_left_out = 0;
+    if (!screen->load(screen, prepared, (StopToken){0}, &error) || !screen->submit(screen, &stripe, &error) ||
+        !screen->collect(screen, &output, &error))
+        fail_msg("%s", error.message);
+    screen->unload(screen);
+    return &output;
 }
 
 void test_a_gpu_takes_part(void **state) {

@@ -16,9 +16,12 @@ typedef struct {
     size_t count;
 } Subjects;
 
-// STARSIFT_SCREEN, if set, keeps only those whose name holds it.
-bool subjects_open(Subjects *subjects, Error *error);
+// STARSIFT_SCREEN, if set, keeps only those whose name holds it. Prints why it fails.
+bool subjects_open(Subjects *subjects);
 void subjects_close(Subjects *subjects);
+
+// Loads the workunit for one stripe, or fails the test. The output lasts until the next call.
+StripeOutput *screen_stripe(Screen *screen, const Prepared *prepared, Stripe stripe);
 
 // Whether the environment variable is unset, or is a part of `name`.
 bool is_chosen(const char *variable, const char *name);

@@ -179,11 +179,8 @@ static void filters_keep_the_power_of_noise(void **state) {
 
 static int open_subjects(void **state) {
     static Subjects subjects;
-    Error error;
     *state = &subjects;
-    if (subjects_open(&subjects, &error)) return 0;
-    print_error("%s\n", error.message);
-    return -1;
+    return subjects_open(&subjects) ? 0 : -1;
 }
 
 static int close_subjects(void **state) {

@@ -6,6 +6,7 @@
 // ever put back in order: see slot_of_bin.
 #pragma once
 
+#include "base/memory.h"
 #include "client/cpu/kernels/complex.h"
 
 enum { FIRST_RADIX = 8, LEAF_VECTORS = 16384 / sizeof(Complex) };
@@ -49,7 +50,6 @@ INLINE Complex phasors_at_step(const TilePhasors *turns, size_t step) {
 }
 
 INLINE void fetch_ahead(const Complex *vector) {
-    enum { CACHE_LINE = 64 };
     UNROLL for (size_t byte = 0; byte < sizeof *vector; byte += CACHE_LINE)
         __builtin_prefetch((const char *)vector + byte, 0, 2);
 }
